@@ -1,0 +1,1 @@
+"""Graph batches, subgraph mining and matching, and boosting over subgraphs."""

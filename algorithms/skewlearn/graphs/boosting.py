@@ -1,0 +1,106 @@
+"""LP boosting over subgraph stumps in one chunk: Algorithm 1 of Pan et al. (2015)."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from skewlearn.arrays import Bools, Floats
+from skewlearn.graphs.batch import GraphBatch
+from skewlearn.graphs.margin_lp import MarginLP
+from skewlearn.graphs.matching import match_subgraphs
+from skewlearn.graphs.patterns import Pattern, PatternSet
+
+# Bounds on μ that sum to 1 or less leave the LP no freedom, so they are scaled up to this sum.
+RESCUED_BOUND_SUM = 2.0
+NEGLIGIBLE = 1e-7
+SMALLEST_EPSILON = 1e-5  # above GLOP's tolerance, or a stump in the LP could be added for ever
+
+
+class BoostingSettings(NamedTuple):
+    v: float  # C = 1/(vn) in (3)
+    epsilon: float  # ε: how far a stump must violate the LP for boosting to go on
+    stumps_per_round: int  # l
+    decay: float  # τ in (4); 0 gives every graph a membership of 1
+
+
+class Member(NamedTuple):
+    """One chunk's classifier, equation (2)."""
+
+    patterns: tuple[Pattern, ...]
+    weights: Floats  # πw for each pattern; their absolute values sum to 1
+
+    def margins(self, holds: Bools) -> Floats:
+        """H in [−1, 1], from a matrix of which graphs hold which of the patterns."""
+        return np.asarray(np.where(holds, self.weights, -self.weights).sum(axis=1))
+
+
+class Boosted(NamedTuple):
+    member: Member
+    margins: Floats  # on the chunk that it was trained on
+    edge: float  # the last γ
+
+
+def boost(candidates: PatternSet, y: Floats, costs: Floats, settings: BoostingSettings) -> Boosted:
+    """Column generation. `y` is ±1 and `costs` is βδ; a graph of cost 0 takes no part."""
+    rows = np.flatnonzero(costs)
+    lp = MarginLP(y[rows])
+    graph_weights, edge, stump_weights = costs / costs.sum(), 0.0, np.empty(0)
+    patterns: list[Pattern] = []
+    signs: list[float] = []
+    columns: list[Bools] = []
+    squared_distance = np.zeros(len(rows))
+
+    while True:
+        best, scores = strongest_stumps(candidates, y * graph_weights, settings.stumps_per_round)
+        if np.abs(scores).max(initial=0) <= edge + max(settings.epsilon, SMALLEST_EPSILON):
+            break
+        for position in np.flatnonzero(np.abs(scores) > edge + NEGLIGIBLE).tolist():
+            holds = np.zeros(len(y), bool)
+            holds[best.graphs(position)] = True
+            patterns.append(best[position])
+            signs.append(float(np.sign(scores[position])))
+            columns.append(holds)
+            lp.add_stump(holds[rows], signs[-1])
+            squared_distance += offset_from_class_centre(holds[rows], y[rows]) ** 2
+        bounds = (
+            costs[rows] * membership(squared_distance, settings.decay) / (settings.v * len(rows))
+        )
+        if bounds.sum() <= 1 + NEGLIGIBLE:
+            bounds *= RESCUED_BOUND_SUM / bounds.sum()
+        edge, graph_weights[rows], stump_weights = lp.solve(bounds)
+
+    kept = np.flatnonzero(stump_weights > NEGLIGIBLE)
+    weights = (stump_weights * signs)[kept] / stump_weights[kept].sum()
+    member = Member(tuple(patterns[stump] for stump in kept), weights)
+    return Boosted(member, member.margins(np.reshape(columns, (-1, len(y)))[kept].T), edge)
+
+
+def strongest_stumps(
+    candidates: PatternSet, gains: Floats, count: int
+) -> tuple[PatternSet, Floats]:
+    """The `count` best patterns by the score (6), where `gains` is yμ. A score's sign is π."""
+    scores = 2 * candidates.totals(gains) - gains.sum()
+    best = np.argsort(-np.abs(scores), kind="stable")[:count]
+    return candidates.select(best), scores[best]
+
+
+def offset_from_class_centre(holds: Bools, y: Floats) -> Floats:
+    positive = y > 0
+    return np.asarray(holds - np.where(positive, holds[positive].mean(), holds[~positive].mean()))
+
+
+def membership(squared_distance: Floats, decay: float) -> Floats:
+    """φ, equation (4): a graph far from its class's centre is likely to be mislabelled."""
+    return np.asarray(2 / (1 + np.exp(decay * np.sqrt(squared_distance))))
+
+
+def member_margins(members: Sequence[Member], graphs: GraphBatch) -> Floats:
+    """A column of margins for each member, from one pass of matching."""
+    if not members:
+        return np.empty((len(graphs), 0))
+    holds = match_subgraphs(graphs, [pattern for member in members for pattern in member.patterns])
+    parts = np.split(
+        holds, np.cumsum([len(member.patterns) for member in members[:-1]], dtype=int), axis=1
+    )
+    return np.column_stack([m.margins(part) for m, part in zip(members, parts, strict=True)])

@@ -1,0 +1,148 @@
+"""gSpan's depth-first search of the DFS code tree (Yan and Han 2002).
+
+The tree is kept, so a search can stop, get more room or a new goal, and go on.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from skewlearn.arrays import Ints, Records
+from skewlearn.compiled import inlined, kernel, subroutine
+from skewlearn.graphs.dfs_code import Code, is_minimal, set_edge
+from skewlearn.graphs.embeddings import Stack, list_graphs, push_edge, push_vertex
+from skewlearn.graphs.index import SearchIndex
+
+DONE, NODES_FULL, LISTS_FULL, STACK_FULL, BUDGET_SPENT = range(5)
+UNEXPANDED = -1
+
+NODE = np.dtype(
+    [
+        ("first_graph", "i8"),  # in Tree.graphs
+        ("support", "i4"),
+        ("parent", "i4"),
+        ("first_child", "i4"),  # children lie side by side
+        ("children", "i4"),
+        ("edges", "i4"),
+        ("source", "i4"),  # the last edge of the code
+        ("target", "i4"),
+        ("kind", "i4"),  # or, for a single vertex, its label
+        ("extension", "i4"),  # which of its parent's extensions it is
+    ],
+    align=True,
+)
+TALLY = np.dtype([("nodes", "i8"), ("graphs", "i8"), ("work", "i8")])
+
+
+class Tree(NamedTuple):
+    """Node 0 is the empty pattern, and its children are the single vertices."""
+
+    nodes: Records
+    graphs: Ints  # the graphs that hold each node's pattern
+    tally: Records  # one record: the nodes and graphs in use, and the steps examined
+
+
+class Limits(NamedTuple):
+    min_count: int
+    max_edges: int
+    max_work: int
+
+
+@kernel
+def explore(
+    index: SearchIndex, tree: Tree, stack: Stack, code: Code, path: Ints, limits: Limits
+) -> int:
+    """Visit the tree in depth-first order, and add the children that are missing."""
+    node = 1 if tree.nodes[0]["children"] else 0
+    while node:
+        pattern = tree.nodes[node]
+        path[pattern["edges"]] = node
+        descend = pattern["edges"] < limits.max_edges
+        if descend and pattern["first_child"] == UNEXPANDED:
+            if tree.tally[0]["work"] > limits.max_work:
+                return BUDGET_SPENT
+            if not _embed_path(index, tree, stack, code, path, pattern["edges"], limits):
+                return STACK_FULL
+            outcome = _add_children(index, tree, stack, code, node, limits)
+            if outcome != DONE:
+                return outcome
+        node = pattern["first_child"] if descend and pattern["children"] else _next(tree, node)
+    return DONE
+
+
+@inlined
+def _next(tree: Tree, node: int) -> int:
+    """The node after this one's subtree, or 0."""
+    while node:
+        parent = tree.nodes[tree.nodes[node]["parent"]]
+        if node + 1 < parent["first_child"] + parent["children"]:
+            return node + 1
+        node = tree.nodes[node]["parent"]
+    return 0
+
+
+@inlined
+def _embed_path(
+    index: SearchIndex, tree: Tree, stack: Stack, code: Code, path: Ints, edges: int, limits: Limits
+) -> bool:
+    """Bring the stack and the code in line with the path, reusing the levels that already are."""
+    for depth in range(edges + 1):
+        level, pattern = stack.levels[depth], tree.nodes[path[depth]]
+        if level["node"] == path[depth]:
+            continue
+        level["node"] = -1
+        if depth == 0:
+            fits = push_vertex(index, stack, pattern["kind"])
+        else:
+            chosen = stack.levels[depth - 1]["first_extension"] + pattern["extension"]
+            _write_edge(index, stack, code, depth - 1, chosen)
+            fits = push_edge(index, stack, depth, chosen, limits.min_count, code.edges[0]["rank"])
+        if not fits:
+            return False
+        level["node"] = path[depth]
+        tree.tally[0]["work"] += stack.levels[depth + 1]["first_step"] - level["first_step"]
+    return True
+
+
+@inlined
+def _write_edge(index: SearchIndex, stack: Stack, code: Code, place: int, extension: int) -> None:
+    edge = stack.extensions[extension]
+    kind = index.kinds[edge["kind"]]
+    reverse_rank = index.kinds[kind["reverse"]]["rank"]
+    set_edge(code, place, edge["source"], edge["target"], kind["rank"], reverse_rank)
+
+
+@subroutine
+def _add_children(
+    index: SearchIndex, tree: Tree, stack: Stack, code: Code, node: int, limits: Limits
+) -> int:
+    """Add the frequent extensions whose codes are minimal: all of them, or none."""
+    pattern, tally = tree.nodes[node], tree.tally[0]
+    depth, nodes_end, graphs_end = pattern["edges"], tally["nodes"], tally["graphs"]
+    first = stack.levels[depth]["first_extension"]
+    for extension in range(first, stack.levels[depth + 1]["first_extension"]):
+        edge = stack.extensions[extension]
+        if edge["support"] < limits.min_count:
+            continue
+        _write_edge(index, stack, code, depth, extension)
+        tally["work"] += depth * depth  # what the test costs, in steps
+        if not is_minimal(code, depth + 1):
+            continue
+        if nodes_end == len(tree.nodes):
+            return NODES_FULL
+        if graphs_end + edge["support"] >= len(tree.graphs):
+            return LISTS_FULL
+        child = tree.nodes[nodes_end]
+        child["first_graph"], child["support"] = graphs_end, edge["support"]
+        child["parent"], child["first_child"], child["children"] = node, UNEXPANDED, 0
+        child["edges"], child["extension"] = depth + 1, extension - first
+        child["source"], child["target"], child["kind"] = (
+            edge["source"],
+            edge["target"],
+            edge["kind"],
+        )
+        graphs_end = list_graphs(stack, extension, tree.graphs, graphs_end)
+        nodes_end += 1
+    pattern["first_child"], pattern["children"] = tally["nodes"], nodes_end - tally["nodes"]
+    tally["nodes"], tally["graphs"] = nodes_end, graphs_end
+    return DONE
