@@ -1,0 +1,67 @@
+"""Frequent subgraph mining and whole gEBoost chunks, beside gBolt."""
+
+import re
+import subprocess
+import tempfile
+import time
+from functools import partial
+from importlib.util import find_spec
+from pathlib import Path
+
+import numpy as np
+
+from skewlearn import GEBoost, GraphBatch, frequent_subgraphs
+from skewstream import Stream, read_stream
+from skewstream.streams.operations import shuffled
+from timing import REPEATS, cpu_seconds, heading, row
+
+
+def gbolt_seconds(graphs: GraphBatch, count: int) -> float:
+    """gBolt's own timing of building its graphs and mining, which leaves out parsing."""
+    binary = Path(find_spec("fast_gspan").origin).parent / "vendor/gbolt/build/gbolt"
+    with tempfile.NamedTemporaryFile("w") as file:
+        for number in range(len(graphs)):
+            labels = graphs.vertex_labels[slice(*graphs.vertex_start[number : number + 2])]
+            edges = graphs.edges[slice(*graphs.edge_start[number : number + 2])]
+            file.write(f"t # {number}\n")
+            file.writelines(f"v {vertex} {label}\n" for vertex, label in enumerate(labels))
+            file.writelines(f"e {one} {other} {label}\n" for one, other, label in edges)
+        file.flush()
+        line = [binary, "-i", file.name, "-s", str((count + 0.5) / len(graphs))]
+        logs = [subprocess.run(line, capture_output=True, text=True) for _ in range(REPEATS)]
+    return min(float(re.search(r"execute time: (\S+)", log.stdout + log.stderr)[1]) for log in logs)
+
+
+def chunk_seconds(stream: Stream) -> float:
+    """The mean time to score, mine and boost a chunk, with a full ensemble of ten."""
+    chunks = [chunk for chunk in stream.chunks(1500) if len(chunk[1]) == 1500][:15]
+    model, times = GEBoost(), []
+    for graphs, labels in (chunks * 15)[:15]:
+        start = time.process_time()
+        model.test_then_train(graphs, labels)
+        times.append(time.process_time() - start)
+    return float(np.mean(times[10:]))
+
+
+def main(data: Path) -> None:
+    nci = read_stream(data / "graphs/NCI-H23-sample.zip")
+    hiv = shuffled(read_stream(data / "graphs/HIV.csv", label="HIV_active"), 0)
+    screen = shuffled(read_stream(data / "graphs/NCI_balanced.zip/83-balance.sdf"), 0)
+    heading("Mining", "Graphs", "Support", "Patterns", "gBolt, s", "skewstream, s", "Ratio")
+    for name, graphs, supports in [
+        ("NCI-H23, 1,500", nci.X[:1500], (0.15, 0.05, 0.02)),
+        ("NCI-H23, 150", nci.X[:150], (0.15,)),
+        ("HIV, 1,500", hiv.X[:1500], (0.15, 0.05, 0.02)),
+        ("HIV, 15,000", hiv.X[:15000], (0.15,)),
+        ("NCI-83, 1,500", screen.X[:1500], (0.15, 0.05)),
+    ]:
+        for support in supports:
+            count = round(support * len(graphs))
+            mine = partial(frequent_subgraphs, graphs, count, min_edges=1)
+            peer, ours = gbolt_seconds(graphs, count), cpu_seconds(mine)
+            row(name, f"{support:.0%}", f"{len(mine()):,}", peer, ours, peer / ours)
+
+    heading("A gEBoost chunk of 1,500", "Graphs", "gBolt at 15%, s", "gEBoost, s", "Cost")
+    for name, stream in [("NCI-H23", nci), ("HIV", hiv)]:
+        peer, ours = gbolt_seconds(stream.X[:1500], 225), chunk_seconds(stream)
+        row(name, peer, ours, ours / peer)

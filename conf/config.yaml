@@ -1,0 +1,17 @@
+defaults:
+  - _self_
+  - learner: geboost
+  - stream: motifs
+  - cluster: local
+  - experiment: null
+
+noise: 0            # the share of training labels to corrupt, 0 to 1
+noise_kind: null    # balanced
+chunk_size: null    # the stream's own
+ensemble_size: null # the learner's own
+window_size: null   # examples for each row of metrics; the stream's own chunk size
+warmup: null        # leading examples left out of a run's means; chunk_size
+seed: 0
+out: outputs/results
+
+grids: null         # in an experiment: several sweeps, where the full product is not wanted

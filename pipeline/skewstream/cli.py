@@ -1,0 +1,116 @@
+"""The `skewstream` command. Heavy modules are imported by the commands that need them."""
+
+import argparse
+import shlex
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from skewstream.errors import InputError
+from skewstream.sweep.catalogue import GROUPS, options
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+FAILED, MISTAKE, INTERRUPTED = 1, 2, 130
+
+RUN_EXAMPLES = """examples:
+  skewstream run experiment=quickstart
+  skewstream run -m stream=file stream.path=HIV.csv stream.label=HIV_active \\
+      learner=geboost,gboost noise=0,0.15 'seed=range(5)' out=outputs/hiv
+
+keys: learner, learner.*, stream, stream.*, experiment, cluster, cluster.*, noise, noise_kind,
+chunk_size, ensemble_size, window_size, warmup, seed, out"""
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    arguments = sys.argv[1:] if arguments is None else list(arguments)
+    parser = _parser()
+    parsed, rest = parser.parse_known_args(arguments)
+    if rest and ("overrides" not in parsed or any(word.startswith("-") for word in rest)):
+        parser.error(f"unrecognized arguments: {' '.join(rest)}")
+    parsed.overrides = getattr(parsed, "overrides", []) + rest  # overrides may follow a flag
+    parsed.typed = shlex.join(["skewstream", *arguments])
+    try:
+        return int(parsed.command(parsed))
+    except InputError as mistake:
+        print(f"error: {mistake}", file=sys.stderr)
+        return MISTAKE
+    except KeyboardInterrupt:
+        print("Stopped. Repeat the command to go on from the finished runs.", file=sys.stderr)
+        return INTERRUPTED
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="skewstream",
+        description="Compare classifiers on imbalanced, noisy, drifting streams.",
+    )
+    configured = argparse.ArgumentParser(add_help=False)
+    configured.add_argument(
+        "--config-dir",
+        "-cd",
+        type=Path,
+        action="append",
+        default=[],
+        metavar="DIR",
+        help="a folder with your own learner/, stream/ or experiment/ files",
+    )
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+
+    run = commands.add_parser(
+        "run",
+        parents=[configured],
+        help="compute one run or a sweep",
+        epilog=RUN_EXAMPLES,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    run.add_argument("overrides", nargs="*", metavar="KEY=VALUE", help="Hydra overrides")
+    run.add_argument("-m", "--multirun", action="store_true", help="optional: a,b always sweeps")
+    run.set_defaults(command=_run)
+
+    listing = commands.add_parser("list", parents=[configured], help="show what can be chosen")
+    listing.set_defaults(command=_list)
+    return parser
+
+
+def _run(parsed: argparse.Namespace) -> int:
+    from skewstream.sweep.jobs import expand
+
+    jobs = expand(parsed.overrides, parsed.config_dir)
+
+    from skewstream.analysis.summary import event_warnings, summary_table
+    from skewstream.store.results import load_events
+    from skewstream.sweep.runner import run_jobs
+
+    console, out = _console(), str(jobs[0].config["out"])
+    runs = run_jobs(jobs, parsed.typed, console)
+    failed = int((runs["status"] != "ok").sum())
+    if failed < len(runs):
+        console.print(summary_table(runs))
+    events = load_events(out)
+    for warning in event_warnings(events[events["run_id"].isin(runs["run_id"])]):
+        console.print(warning, style="yellow")
+    console.print(f"Results: {Path(out, 'runs.parquet')}")
+    if failed:
+        console.print(
+            f"{failed} of {len(runs)} runs failed; see the error and traceback columns", style="red"
+        )
+    return FAILED if failed else 0
+
+
+def _list(parsed: argparse.Namespace) -> int:
+    for group in GROUPS:
+        print(f"{group}=")
+        for name, about in options(group, parsed.config_dir).items():
+            print(f"  {name:<22} {about}")
+    return 0
+
+
+def _console() -> "Console":
+    from rich.console import Console
+
+    # Names come from the user and must stay text. A log has no width to wrap at.
+    width = None if sys.stdout.isatty() else 200
+    return Console(markup=False, highlight=False, emoji=False, width=width)

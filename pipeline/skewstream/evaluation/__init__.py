@@ -1,0 +1,1 @@
+"""The test-then-train loop and its metrics."""

@@ -1,0 +1,89 @@
+"""Test, then train: a learner scores each chunk before it is taught that chunk's labels."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from skewlearn.arrays import Floats
+from skewlearn.base import StreamClassifier
+from skewstream.evaluation.scoreboard import Scoreboard
+from skewstream.evaluation.stopwatch import timed
+from skewstream.streams.noise import Noise
+from skewstream.streams.stream import Stream
+
+
+@dataclass(frozen=True)
+class Protocol:
+    """How a learner is put through a stream. A size of None means the stream's own chunks."""
+
+    chunk_size: int | None
+    window_size: int | None
+    warmup: int
+    noise: Noise
+
+
+class Chunk(NamedTuple):
+    start: int
+    stop: int
+    examples: Any
+    seconds: float  # spent preparing them, which every run that uses them is charged in full
+
+
+class Outcome(NamedTuple):
+    summary: dict[str, Any]
+    tables: dict[str, dict[str, Any]]  # by table, then by column
+
+
+def load_chunk(
+    stream: Stream, start: int, stop: int, preparation: Callable[[Any], Any] | None
+) -> Chunk:
+    examples = stream.examples(slice(start, stop))
+    if preparation is None or stop == len(stream):  # the last chunk is only scored
+        return Chunk(start, stop, examples, 0.0)
+    return Chunk(start, stop, *timed(preparation, examples))
+
+
+class Evaluation:
+    """A run in progress. It holds no part of the stream, so it can move between workers."""
+
+    def __init__(self, learner: StreamClassifier, stream: Stream, protocol: Protocol) -> None:
+        self.learner, self._noise = learner, protocol.noise
+        self._windows = stream.cuts(protocol.window_size)
+        self._classes = np.arange(len(stream.info.classes))
+        self._scoreboard = Scoreboard(self._windows, protocol.warmup, len(self._classes))
+
+    def advance(self, stream: Stream, chunk: Chunk) -> None:
+        start, stop, examples, seconds = chunk
+        if stop == len(stream) and start and self.learner.learns_by == "chunk":
+            # Nothing is left to score, and a short remainder can be very costly to mine.
+            scores, spent = timed(self.learner.predict_proba, examples)
+        else:
+            taught = self._noise.labels(stream, self._windows, start, stop)
+            scores, spent = timed(self.learner.test_then_train, examples, taught, self._classes)
+        self._check(scores, stop - start)
+        self._scoreboard.add(stream.codes(slice(start, stop)), scores, seconds + spent)
+
+    def outcome(self) -> Outcome:
+        windows = self._scoreboard.windows()
+        events = self.learner.events_
+        return Outcome(
+            self._scoreboard.summary(windows),
+            {
+                "windows": windows,
+                "events": {
+                    "window": [self._scoreboard.window_of(event.example) for event in events],
+                    "example": [event.example for event in events],
+                    "event": [event.kind for event in events],
+                    "detail": [event.detail for event in events],
+                },
+            },
+        )
+
+    def _check(self, scores: Floats, examples: int) -> None:
+        name, expected = type(self.learner).__name__, (examples, len(self._classes))
+        if scores.shape != expected:
+            raise ValueError(f"{name} gave probabilities of shape {scores.shape}, not {expected}")
+        if not 0 <= scores.min() <= scores.max() <= 1:
+            raise ValueError(f"{name} gave probabilities that are not all between 0 and 1")

@@ -1,0 +1,1 @@
+"""Readers, generators, and the operations and noise that apply to any stream."""

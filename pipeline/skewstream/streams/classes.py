@@ -1,0 +1,66 @@
+"""From the label texts in a file to a stream's classes."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from skewlearn.arrays import Ints
+from skewstream.errors import InputError, choices_hint
+from skewstream.streams.formats.layout import NUMBER
+
+REST = "rest"
+
+
+def settle_classes(
+    texts: Sequence[str], counts: Ints, positive: object = None
+) -> tuple[tuple[Any, ...], Ints]:
+    """The classes in order, and the class of each text.
+
+    Of two classes the positive one comes last; unless it is named, it is the rarer one. Naming one
+    of many classes sets it against the rest.
+    """
+    values = _values(texts)
+    classes = sorted(set(values))
+    codes = np.array([classes.index(value) for value in values], np.int32)
+    if positive is not None:
+        chosen = _find(positive, classes)
+    elif len(classes) == 2:
+        sizes = np.bincount(codes, counts)
+        chosen = int(sizes[1] <= sizes[0])
+    else:
+        return tuple(classes), codes
+    if len(classes) == 1:
+        return tuple(classes), codes
+    pair = (
+        (classes[1 - chosen], classes[chosen])
+        if len(classes) == 2
+        else (REST, str(classes[chosen]))
+    )
+    return pair, (codes == chosen).astype(np.int32)
+
+
+def _values(texts: Sequence[str]) -> list[Any]:
+    """Numbers if all are numbers, so that 1, 1.0 and +1 agree; otherwise words in one spelling."""
+    if all(NUMBER.fullmatch(text) for text in texts):
+        numbers = [float(text.replace(",", ".")) for text in texts]
+        return [int(n) for n in numbers] if all(n.is_integer() for n in numbers) else numbers
+    # Yes and yes are one class, but among many classes a and A may well be two.
+    merge_letters = len({text.casefold() for text in texts}) == 2
+    spelling: dict[str, str] = {}
+    return [
+        spelling.setdefault(text.casefold() if merge_letters or len(text) > 1 else text, text)
+        for text in texts
+    ]
+
+
+def _find(positive: object, classes: list[Any]) -> int:
+    wanted = _values([str(positive).strip()])[0]
+    if wanted in classes:
+        return classes.index(wanted)
+    for place, value in enumerate(classes):
+        if str(value).casefold() == str(positive).strip().casefold():
+            return place
+    raise InputError(
+        f"stream.positive: no class is {positive!r}. {choices_hint(positive, classes)}"
+    )

@@ -1,0 +1,100 @@
+"""From a path to the files that it names: plain, compressed, in a folder or inside a zip."""
+
+import bz2
+import gzip
+import hashlib
+import io
+import lzma
+import re
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from fnmatch import fnmatch
+from pathlib import Path, PurePath
+from typing import IO, Any, cast
+
+from skewstream.errors import InputError, blaming, some
+
+File = Path | zipfile.Path
+
+DECOMPRESSORS: dict[str, Callable[[Any], Any]] = {
+    ".gz": gzip.open,
+    ".bz2": bz2.open,
+    ".xz": lzma.open,
+}
+UNREADABLE = (OSError, EOFError, zipfile.BadZipFile, lzma.LZMAError, zlib.error)
+
+
+def locate(path: Path) -> list[File]:
+    """The files in order. A path may go on inside a zip, and its last part may be a pattern."""
+    archive = next((part for part in (path, *path.parents) if _is_zip(part)), None)
+    if archive:
+        files = _members(archive, path.relative_to(archive).as_posix())
+    elif path.is_dir():
+        files = [
+            file for file in path.rglob("*") if _is_data(file.relative_to(path)) and file.is_file()
+        ]
+    elif path.exists():
+        files = [path]
+    else:
+        files = [file for file in path.parent.glob(path.name) if file.is_file()]
+        if not files:
+            raise InputError(f"there is no file {path}")
+    if not files:
+        raise InputError(f"{path} holds no data file")
+    return sorted(files, key=_natural_order)
+
+
+def ending(file: File) -> str:
+    """The file's type, in lower case and without a compressor's ending."""
+    name = PurePath(file.name.lower())
+    return PurePath(name.stem).suffix if name.suffix in DECOMPRESSORS else name.suffix
+
+
+@contextmanager
+def open_bytes(file: File) -> Iterator[IO[bytes]]:
+    """Open a file unpacked. Any fault in reading it is reported under its name."""
+    decompress = DECOMPRESSORS.get(PurePath(file.name.lower()).suffix)
+    with blaming(str(file), *UNREADABLE), file.open("rb") as raw:
+        try:
+            yield decompress(raw) if decompress else raw
+        except UnicodeDecodeError:
+            raise InputError(f"{file} is not UTF-8 text; save it as UTF-8") from None
+
+
+@contextmanager
+def open_text(file: File) -> Iterator[IO[str]]:
+    with open_bytes(file) as raw:
+        yield io.TextIOWrapper(raw, encoding="utf-8-sig")
+
+
+def content_digest(file: File) -> str:
+    with blaming(str(file), *UNREADABLE), file.open("rb") as raw:
+        return hashlib.file_digest(cast(io.BufferedReader, raw), "sha256").hexdigest()
+
+
+def _is_zip(path: Path) -> bool:
+    return path.suffix.lower() == ".zip" and path.is_file()
+
+
+def _members(archive: Path, wanted: str) -> list[File]:
+    with blaming(str(archive), *UNREADABLE):
+        root = zipfile.Path(archive)
+    names = [name for name in root.root.namelist() if name[-1] != "/" and _is_data(PurePath(name))]
+    patterns = ["*"] if wanted == "." else [wanted, f"*/{wanted}", f"{wanted}/*", f"*/{wanted}/*"]
+    chosen = [name for name in names if any(fnmatch(name, pattern) for pattern in patterns)]
+    if names and not chosen:
+        raise InputError(f"{archive} has no {wanted}; it holds {some(names, 12)}")
+    return [root / name for name in chosen]
+
+
+def _is_data(path: PurePath) -> bool:
+    hidden = any(part.startswith((".", "__MACOSX")) for part in path.parts)
+    return not hidden and not path.name.lower().startswith(("readme", "license", "licence"))
+
+
+def _natural_order(file: File) -> list[Any]:
+    """Puts part2 before part10."""
+    parts = re.split(r"([0-9]+)", str(file))
+    return [int(part) if place % 2 else part for place, part in enumerate(parts)]

@@ -1,0 +1,1 @@
+"""One function for each file format. Each turns files into blocks of records."""

@@ -1,0 +1,74 @@
+"""Graphs written a vertex or an edge to a line: gSpan's format.
+
+t # ID [CLASS]
+v VERTEX LABEL
+e VERTEX VERTEX [LABEL]
+"""
+
+from collections.abc import Iterator
+
+from skewlearn.graphs.batch import GraphBuilder, MalformedGraph
+from skewstream.errors import InputError
+from skewstream.streams.files import File, open_text
+from skewstream.streams.formats.records import GRAPHS_PER_BLOCK, Block, ReadOptions, text_fields
+
+
+class _Graphs:
+    """The graphs of one block, with the line on which each starts."""
+
+    def __init__(self) -> None:
+        self.builder = GraphBuilder()
+        self.lines: list[int] = []
+        self.ids: list[str | None] = []
+        self.classes: list[str | None] = []
+
+    def begin(self, line: int, name: str | None = None, label: str | None = None) -> None:
+        self.end()
+        self.lines.append(line)
+        self.ids.append(name)
+        self.classes.append(label)
+
+    @property
+    def is_open(self) -> bool:
+        return len(self.lines) > len(self.builder)
+
+    def end(self) -> None:
+        if self.is_open:
+            self.builder.end_graph()
+
+    def block(self, file: File) -> Block:
+        self.end()
+        try:
+            return Block(text_fields(id=self.ids, label=self.classes), self.builder.batch())
+        except MalformedGraph as fault:
+            line = self.lines[fault.position]
+            raise InputError(f"{file}, graph at line {line}: {fault.problem}") from None
+
+
+def read_gspan(file: File, options: ReadOptions) -> Iterator[Block]:
+    graphs = _Graphs()
+    with open_text(file) as text:
+        for number, line in enumerate(text, 1):
+            try:
+                match line.split():
+                    case ["e" | "E", one, other, *label] if graphs.is_open:
+                        graphs.builder.add_edge(one, other, " ".join(label))
+                    case ["v" | "V", vertex, *label] if label and graphs.is_open:
+                        graphs.builder.add_vertex(vertex, " ".join(label))
+                    case ["t" | "T", "#", "-1"]:
+                        graphs.end()
+                    case ["t" | "T", "#", name, *rest]:
+                        if len(graphs.lines) == GRAPHS_PER_BLOCK:
+                            yield graphs.block(file)
+                            graphs = _Graphs()
+                        # gSpan's own output puts "* support" where a class would be.
+                        graphs.begin(number, name, rest[0] if rest and rest[0] != "*" else None)
+                    case [first, *_] if not first.startswith(("#", "%")):
+                        raise _unexpected(line, "'t # ID', then 'v ID LABEL' and 'e ID ID LABEL'")
+            except MalformedGraph as fault:
+                raise InputError(f"{file}, line {number}: {fault.problem}") from None
+    yield graphs.block(file)
+
+
+def _unexpected(line: str, forms: str) -> MalformedGraph:
+    return MalformedGraph(0, f"expected {forms}, but found {line.strip()[:60]!r}")

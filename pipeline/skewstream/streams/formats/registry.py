@@ -1,0 +1,56 @@
+"""Which reader a file gets: by its ending where that settles it, and otherwise by its content."""
+
+import re
+from collections.abc import Callable, Iterator
+
+import pyarrow as pa
+
+from skewstream.errors import InputError
+from skewstream.streams.files import File, ending, open_bytes
+from skewstream.streams.formats.graph_text import read_gspan
+from skewstream.streams.formats.layout import detect_layout
+from skewstream.streams.formats.molecules import read_sdf, read_smiles, smiles_column
+from skewstream.streams.formats.records import Block, ReadOptions
+from skewstream.streams.formats.tu import read_tu, tu_parts
+
+Reader = Callable[[File, ReadOptions], Iterator[Block]]
+
+
+def read_delimited(file: File, options: ReadOptions) -> Iterator[Block]:
+    layout = detect_layout(file, filter(None, ["smiles", options.label]))
+    yield Block(pa.table({}), notes=layout.notes)
+    if smiles := smiles_column(layout):
+        yield from read_smiles(file, layout, smiles)
+    else:
+        raise InputError(f"{file} has no column headed smiles")
+
+
+BY_ENDING: dict[str, Reader] = {
+    ".csv": read_delimited,
+    ".tsv": read_delimited,
+    ".smi": read_delimited,
+    ".sdf": read_sdf,
+    ".sd": read_sdf,
+    ".gspan": read_gspan,
+}
+BY_CONTENT: dict[bytes, Reader] = {
+    rb"^(\xef\xbb\xbf)?\s*t\s+#": read_gspan,
+    rb"V[23]000\s*$": read_sdf,
+}
+
+
+def read_blocks(files: list[File], options: ReadOptions) -> Iterator[Block]:
+    if parts := tu_parts(files):
+        yield from read_tu(parts)
+    else:
+        for file in files:
+            yield from _reader(file)(file, options)
+
+
+def _reader(file: File) -> Reader:
+    if ending(file) in BY_ENDING:
+        return BY_ENDING[ending(file)]
+    with open_bytes(file) as raw:
+        head = raw.read(20_000)
+    found = (reader for sign, reader in BY_CONTENT.items() if re.search(sign, head, re.I | re.M))
+    return next(found, read_delimited)

@@ -1,0 +1,78 @@
+"""What generators share: each block of a stream is made from its own seed, when it is asked for."""
+
+import inspect
+from abc import abstractmethod
+from typing import Any
+
+import numpy as np
+
+from skewlearn.arrays import Ints
+from skewlearn.graphs.batch import GraphBatch
+from skewlearn.settings import require_count
+from skewlearn.sources import source_digest
+from skewstream.fingerprints import fingerprint
+from skewstream.streams.stream import Rows, Stream, StreamInfo
+
+MAX_LENGTH = 10**10
+KEPT_BLOCKS = 2  # a chunk, and the windows that its noise is drawn over, may straddle two
+
+
+class GeneratedStream(Stream):
+    """A subclass keeps each argument in an attribute of the same name, and writes `_generate`."""
+
+    block_size: int
+    length: int
+    seed: int
+
+    def _describe(self, **facts: Any) -> None:
+        require_count("length", self.length, high=MAX_LENGTH)
+        require_count("seed", self.seed, low=0)
+        settings = {name: getattr(self, name) for name in inspect.signature(type(self)).parameters}
+        origin = source_digest(type(self).__module__)
+        content = fingerprint(type(self).__name__, origin, settings)
+        self.info = StreamInfo(length=self.length, fingerprint=content, origin=origin, **facts)
+        self._recent: dict[int, tuple[Any, Ints]] = {}
+
+    @abstractmethod
+    def _generate(self, times: Ints, rng: np.random.Generator) -> tuple[Any, Ints]:
+        """The examples and class codes at these places in the stream."""
+
+    def examples(self, rows: Rows) -> Any:
+        return GraphBatch.concatenate(self._parts(rows, 0))
+
+    def codes(self, rows: Rows) -> Ints:
+        return np.concatenate(self._parts(rows, 1))
+
+    def _parts(self, rows: Rows, item: int) -> list[Any]:
+        wanted = np.arange(*rows.indices(len(self))) if isinstance(rows, slice) else rows
+        runs = np.split(wanted, np.flatnonzero(np.diff(wanted // self.block_size)) + 1)
+        blocks = (int(run[0]) // self.block_size if len(run) else 0 for run in runs)
+        return [
+            self._block(n)[item][run - n * self.block_size]
+            for n, run in zip(blocks, runs, strict=True)
+        ]
+
+    def _block(self, number: int) -> tuple[Any, Ints]:
+        block = self._recent.get(number)
+        if block is None:
+            start = number * self.block_size
+            times = np.arange(start, min(start + self.block_size, len(self)))
+            block = self._generate(times, np.random.default_rng([self.seed, 1, number]))
+            self._recent = dict([*self._recent.items(), (number, block)][-KEPT_BLOCKS:])
+        return block
+
+
+def concept_at(times: Ints, drifts: tuple[tuple[int, int], ...], rng: np.random.Generator) -> Ints:
+    """How many drifts each example is past. During a drift, the chance of that rises linearly."""
+    draws, concepts = rng.random(len(times)), np.zeros(len(times), np.int64)
+    for start, end in drifts:
+        concepts += times >= start + draws * (end - start)
+    return concepts
+
+
+def even_drifts(length: int, count: int, width: float = 0) -> tuple[tuple[int, int], ...]:
+    """Drifts that cut the stream into equal parts, each lasting the share `width` of a part."""
+    part = length / (count + 1)
+    return tuple(
+        (round(part * (n - width / 2)), round(part * (n + width / 2))) for n in range(1, count + 1)
+    )

@@ -1,0 +1,80 @@
+"""What every stream offers, whether it is read, generated or rearranged."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+from typing import Any, Literal
+
+import numpy as np
+
+from skewlearn.arrays import Array, Ints
+from skewlearn.settings import require_count
+
+Rows = slice | Ints
+
+
+@dataclass(frozen=True)
+class StreamInfo:
+    kind: Literal["graphs", "table"]
+    length: int
+    classes: tuple[Any, ...]  # of two, the positive one is last; none if there are no labels
+    chunk_size: int
+    fingerprint: str  # equal only for streams of equal content
+    origin: str  # the same for the data or the generator's code, whatever the seed
+    features: tuple[str, ...] = ()  # of a table
+    drifts: tuple[tuple[int, int], ...] = ()  # the start and end of each, where they are known
+    notes: tuple[str, ...] = ()  # what was left out or assumed in reading
+
+    def describe(self) -> str:
+        what = "graphs" if self.kind == "graphs" else f"rows of {len(self.features):,} features"
+        if len(self.classes) == 2:
+            return f"{self.length:,} {what}, class {self.classes[1]} against {self.classes[0]}"
+        return f"{self.length:,} {what}, {len(self.classes) or 'no'} classes"
+
+
+class Stream(ABC):
+    """Examples in order: a `GraphBatch` or a DataFrame, and labels. Any part can be read alone."""
+
+    info: StreamInfo
+
+    @abstractmethod
+    def examples(self, rows: Rows) -> Any: ...
+
+    @abstractmethod
+    def codes(self, rows: Rows) -> Ints:
+        """Labels, as indices into `info.classes`."""
+
+    def __len__(self) -> int:
+        return self.info.length
+
+    def __repr__(self) -> str:
+        return f"<Stream of {self.info.describe()}>"
+
+    @property
+    def positive(self) -> Any:
+        """The positive class of two, or None."""
+        return self.info.classes[1] if len(self.info.classes) == 2 else None
+
+    @cached_property
+    def X(self) -> Any:
+        return self.examples(slice(0, len(self)))
+
+    @cached_property
+    def y(self) -> Array | None:
+        return self.labels(slice(0, len(self)))
+
+    def labels(self, rows: Rows) -> Array | None:
+        return np.array(self.info.classes)[self.codes(rows)] if self.info.classes else None
+
+    def chunks(self, size: int | None = None) -> Iterator[tuple[Any, Array | None]]:
+        """(X, y) blocks of `size`, or the stream's own chunks. Memory holds one at a time."""
+        for start, stop in pairwise(self.cuts(size).tolist()):
+            yield self.examples(slice(start, stop)), self.labels(slice(start, stop))
+
+    def cuts(self, size: int | None = None) -> Ints:
+        """Where each chunk starts, then where the last one ends."""
+        size = self.info.chunk_size if size is None else size
+        require_count("the chunk size", size)
+        return np.append(np.arange(0, len(self), size), len(self))

@@ -1,0 +1,1 @@
+"""From configs to runs, to a task graph, to a cluster."""

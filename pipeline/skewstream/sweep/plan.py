@@ -1,0 +1,198 @@
+"""From jobs to runs: checked against their data, named by what affects them, and without twins."""
+
+import json
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import cache
+from importlib.metadata import version
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from skewlearn.sources import source_digest
+from skewstream.errors import InputError, blaming, some
+from skewstream.evaluation.loop import Protocol
+from skewstream.fingerprints import fingerprint
+from skewstream.streams.generators.generated import GeneratedStream
+from skewstream.streams.noise import Noise
+from skewstream.streams.operations import require_mixed_classes
+from skewstream.streams.stream import StreamInfo
+from skewstream.sweep import settings
+from skewstream.sweep.components import Recipe, build_learner, forget_streams, open_stream
+from skewstream.sweep.jobs import Job
+
+LIBRARIES = ("skewstream", "numpy", "numba", "scikit-learn", "ortools", "rdkit", "dask")
+
+
+@dataclass(frozen=True)
+class Run:
+    """All that a worker needs."""
+
+    id: str
+    stream: Recipe
+    stream_fingerprint: str
+    learner: Recipe
+    preparation: Callable[[Any], Any] | None
+    protocol: Protocol
+
+
+@dataclass(frozen=True)
+class Plan:
+    runs: list[Run]
+    rows: dict[str, dict[str, Any]]  # what is known of each run before it starts, by its id
+    streams: dict[str, StreamInfo]  # by name
+
+
+class _LearnerFacts(NamedTuple):
+    takes: tuple[str, ...]
+    by_chunk: bool
+    max_classes: int
+    preparation: Callable[[Any], Any] | None
+    code_digest: str
+
+
+class _StreamFacts(NamedTuple):
+    info: StreamInfo
+    first_chunk: int
+
+
+def make_plan(jobs: list[Job]) -> Plan:
+    settings.require_known_keys(jobs)
+    forget_streams()
+    learner_facts, stream_facts = cache(_learner_facts), cache(_stream_facts)
+    for job in jobs:  # a learner's mistakes are quick to find, and files may be slow to read
+        learner_facts(Recipe.of(settings.settle_learner(job).settings, 0), job.choices["learner"])
+    plan, impossible = Plan([], {}, {}), dict[str, None]()
+    for job in jobs:
+        run, row, info, problem = _plan_run(job, learner_facts, stream_facts)
+        plan.streams.setdefault(row["stream_id"], info)
+        if problem:
+            impossible[f"{row['learner']} on {row['stream_id']} ({problem})"] = None
+        elif plan.rows.setdefault(run.id, row) is row:
+            plan.runs.append(run)
+    if impossible:
+        raise InputError(f"these pairs cannot run: {some(impossible)}")
+    return plan
+
+
+def present_digests(rows: Iterable[dict[str, Any]]) -> dict[str, str]:
+    return {row[f"{part}_key"]: row[f"{part}_digest"] for row in rows for part in ("code", "data")}
+
+
+def _plan_run(
+    job: Job,
+    learner_facts: Callable[..., _LearnerFacts],
+    stream_facts: Callable[..., _StreamFacts],
+) -> tuple[Run, dict[str, Any], StreamInfo, str | None]:
+    stream_seed, noise_seed, learner_seed = _child_seeds(job.config["seed"])
+    learner, stream = settings.settle_learner(job), settings.settle_stream(job)
+    stream_id, stream_recipe = (
+        settings.stream_name(job, stream),
+        Recipe.of(stream.settings, stream_seed),
+    )
+    facts = learner_facts(Recipe.of(learner.settings, 0), job.choices["learner"])
+    info, first_chunk = stream_facts(stream_recipe, stream_id)
+    protocol = _protocol(job, facts, info, first_chunk, noise_seed, stream_id)
+    shared = {
+        "noise": protocol.noise.share,
+        "noise_kind": protocol.noise.kind if protocol.noise.share else None,
+        "chunk_size": (protocol.chunk_size or info.chunk_size) if facts.by_chunk else None,
+        "window_size": protocol.window_size or info.chunk_size,
+        "warmup": protocol.warmup,
+        "seed": job.config["seed"],
+    }
+    names = {"learner_id": settings.learner_name(job, learner), "stream_id": stream_id}
+    config = {"learner": learner.settings, "stream": stream.settings, **shared}
+    method = [job.choices["learner"], learner.settings, repr(facts.preparation), shared]
+    run_id = fingerprint(method, job.choices["stream"], info.fingerprint, facts.code_digest)
+    row = (
+        shared
+        | names
+        | {
+            "run_id": run_id,
+            "learner": job.choices["learner"],
+            "stream": job.choices["stream"],
+            "ensemble_size": learner.settings.get(settings.ENSEMBLE_SIZE),
+            "classes": [str(name) for name in info.classes],
+            "positive": str(info.classes[1]) if len(info.classes) == 2 else None,
+            "drift_starts": [start for start, _ in info.drifts],
+            "drift_ends": [end for _, end in info.drifts],
+            "notes": "\n".join(info.notes) or None,
+            "config": json.dumps(config | names),
+            "versions": _versions(),
+            "slot": fingerprint(method, job.choices["stream"], stream.settings),
+            "code_key": learner.settings["_target_"],
+            "code_digest": facts.code_digest,
+            "data_key": fingerprint(stream.settings),
+            "data_digest": info.origin,
+        }
+    )
+    learner_recipe = Recipe.of(learner.settings, learner_seed)
+    run = Run(run_id, stream_recipe, info.fingerprint, learner_recipe, facts.preparation, protocol)
+    return run, row, info, _mismatch(facts, info)
+
+
+def _protocol(
+    job: Job, learner: _LearnerFacts, info: StreamInfo, first_chunk: int, seed: int, name: str
+) -> Protocol:
+    config = job.config
+    # A learner that ignores a swept key is computed once, as if the key were not set.
+    chunk_size = config["chunk_size"] if learner.by_chunk or "chunk_size" not in job.swept else None
+    warmup = config["warmup"] if config["warmup"] is not None else chunk_size or first_chunk
+    if warmup >= info.length:
+        raise InputError(
+            f"{name} has {info.length:,} examples, which leaves none to score after a warm-up of "
+            f"{warmup:,}; set a smaller {'chunk_size' if config['warmup'] is None else 'warmup'}"
+        )
+    noise = Noise(config["noise"], config["noise_kind"] or "balanced", seed)
+    return Protocol(chunk_size, config["window_size"], warmup, noise)
+
+
+def _mismatch(learner: _LearnerFacts, info: StreamInfo) -> str | None:
+    if info.kind not in learner.takes:
+        return f"it takes only {learner.takes[0]} streams".replace("graphs", "graph")
+    if len(info.classes) > learner.max_classes:
+        return (
+            f"it takes {learner.max_classes} classes, not {len(info.classes)}: check stream.label, "
+            "or set one class against the rest with stream.positive"
+        )
+    return None
+
+
+def _learner_facts(recipe: Recipe, name: str) -> _LearnerFacts:
+    with blaming(f"learner {name}"):
+        learner = build_learner(recipe)
+        learner.check_settings()
+    source = source_digest(type(learner).__module__)
+    return _LearnerFacts(
+        learner.takes,
+        learner.learns_by == "chunk",
+        learner.max_classes,
+        learner.preparation(),
+        fingerprint(source, _release()),
+    )
+
+
+def _stream_facts(recipe: Recipe, name: str) -> _StreamFacts:
+    stream = open_stream(recipe)
+    if len(stream.info.classes) < 2:
+        found = f"only the class {stream.info.classes[0]}" if stream.info.classes else "no labels"
+        raise InputError(f"{name} has {found}; name the label's column or field with stream.label")
+    if recipe.settings.get("shuffle") is None and not isinstance(stream, GeneratedStream):
+        require_mixed_classes(stream, name)
+    return _StreamFacts(stream.info, int(stream.cuts()[1]))
+
+
+@cache
+def _child_seeds(seed: int) -> list[int]:
+    return [int(child.generate_state(1)[0]) for child in np.random.SeedSequence(seed).spawn(3)]
+
+
+@cache
+def _release() -> str:
+    return version("skewstream")
+
+
+@cache
+def _versions() -> str:
+    return json.dumps({library: version(library) for library in LIBRARIES})

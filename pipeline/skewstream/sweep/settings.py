@@ -1,0 +1,92 @@
+"""Settles a job's learner and stream settings, and gives each a readable name.
+
+The keys of a learner or stream are the arguments of its `_target_`, which also hold the defaults.
+"""
+
+import json
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from skewstream.errors import InputError, choices_hint
+from skewstream.fingerprints import whole_numbers
+from skewstream.sweep.components import ARRANGEMENTS, SEED_ARGUMENTS, Settings, parameters
+from skewstream.sweep.jobs import Job
+
+ENSEMBLE_SIZE = "n_estimators"
+RESERVED = {"learner": ("_target_",), "stream": ("_target_", "suggests")}
+
+
+class Settled(NamedTuple):
+    settings: Settings  # every key that has a plain value, with `_target_`
+    changed: Settings  # those that differ from their defaults
+
+
+def require_known_keys(jobs: Iterable[Job]) -> None:
+    """A key may be for only some of a sweep's learners or streams, but must be for one."""
+    for group, reserved in RESERVED.items():
+        given, known = dict[str, None](), dict[str, Any]()
+        for job in jobs:
+            given |= dict.fromkeys(job.config[group])
+            known |= _defaults(group, job)
+        for key in given:
+            if key in SEED_ARGUMENTS:
+                raise InputError(f"{group}.{key} cannot be set: `seed` fixes it")
+            if key not in known and key not in reserved:
+                raise InputError(f"unknown key {group}.{key}. {choices_hint(key, known)}")
+
+
+def settle_learner(job: Job) -> Settled:
+    defaults, given = _defaults("learner", job), dict(job.config["learner"])
+    suggested = job.config["stream"].get("suggests") or {}
+    defaults |= {key: value for key, value in suggested.items() if key in defaults}
+    if job.config["ensemble_size"] is not None:
+        given[ENSEMBLE_SIZE] = job.config["ensemble_size"]
+    return _settle("learner", job, defaults, given)
+
+
+def settle_stream(job: Job) -> Settled:
+    settled = _settle("stream", job, _defaults("stream", job), job.config["stream"])
+    if "path" in settled.settings:
+        settled.settings["path"] = str(Path(str(settled.settings["path"])).expanduser().resolve())
+    return settled
+
+
+def learner_name(job: Job, learner: Settled) -> str:
+    shown = {"ensemble_size" if k == ENSEMBLE_SIZE else k: v for k, v in learner.changed.items()}
+    return _with_settings(str(job.choices["learner"]), shown)
+
+
+def stream_name(job: Job, stream: Settled) -> str:
+    shown, name = dict(stream.changed), str(job.choices["stream"])
+    if shown.pop("path", None) is not None:
+        name = Path(stream.settings["path"]).name
+    return _with_settings(name, shown)
+
+
+def _defaults(group: str, job: Job) -> Settings:
+    if "_target_" not in job.config[group]:
+        raise InputError(f"{group}/{job.choices[group]}.yaml names no _target_")
+    own = parameters(job.config[group]["_target_"])
+    defaults = (ARRANGEMENTS if group == "stream" else {}) | own
+    return {key: value for key, value in defaults.items() if key not in SEED_ARGUMENTS}
+
+
+def _settle(group: str, job: Job, defaults: Settings, given: Mapping[str, Any]) -> Settled:
+    settings, changed = {"_target_": given["_target_"]}, {}
+    for key, default in defaults.items():
+        value = given.get(key, default)
+        if isinstance(value, str) and value == "???":
+            raise InputError(f"{group}={job.choices[group]} needs {group}.{key}")
+        if key not in given and not isinstance(value, str | int | float | None):
+            continue
+        # 5.0 may stand for 5, but as a support 1.0 is every graph and 1 is one.
+        settings[key] = value if value == 1 and isinstance(default, float) else whole_numbers(value)
+        if settings[key] != default:
+            changed[key] = settings[key]
+    return Settled(settings, changed)
+
+
+def _with_settings(name: str, settings: Mapping[str, Any]) -> str:
+    texts = {k: v if isinstance(v, str) else json.dumps(v) for k, v in settings.items()}
+    return f"{name}({', '.join(f'{k}={v}' for k, v in texts.items())})" if texts else name

@@ -1,0 +1,2 @@
+# Threads of the test process
+_target_: doubles.Threads

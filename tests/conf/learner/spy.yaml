@@ -1,0 +1,2 @@
+# Records what it is shown
+_target_: doubles.Spy
