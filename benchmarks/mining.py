@@ -3,7 +3,6 @@
 import re
 import subprocess
 import tempfile
-import time
 from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
@@ -13,7 +12,7 @@ import numpy as np
 from skewlearn import GEBoost, GraphBatch, frequent_subgraphs
 from skewstream import Stream, read_stream
 from skewstream.streams.operations import shuffled
-from timing import REPEATS, cpu_seconds, heading, row
+from timing import cpu_seconds, heading, row, side_by_side
 
 
 def gbolt_seconds(graphs: GraphBatch, count: int) -> float:
@@ -28,18 +27,15 @@ def gbolt_seconds(graphs: GraphBatch, count: int) -> float:
             file.writelines(f"e {one} {other} {label}\n" for one, other, label in edges)
         file.flush()
         line = [binary, "-i", file.name, "-s", str((count + 0.5) / len(graphs))]
-        logs = [subprocess.run(line, capture_output=True, text=True) for _ in range(REPEATS)]
-    return min(float(re.search(r"execute time: (\S+)", log.stdout + log.stderr)[1]) for log in logs)
+        log = subprocess.run(line, capture_output=True, text=True)
+    return float(re.search(r"execute time: (\S+)", log.stdout + log.stderr)[1])
 
 
 def chunk_seconds(stream: Stream) -> float:
     """The mean time to score, mine and boost a chunk, with a full ensemble of ten."""
     chunks = [chunk for chunk in stream.chunks(1500) if len(chunk[1]) == 1500][:15]
-    model, times = GEBoost(), []
-    for graphs, labels in (chunks * 15)[:15]:
-        start = time.process_time()
-        model.test_then_train(graphs, labels)
-        times.append(time.process_time() - start)
+    model = GEBoost()
+    times = [cpu_seconds(model.test_then_train, *chunk) for chunk in (chunks * 15)[:15]]
     return float(np.mean(times[10:]))
 
 
@@ -58,10 +54,14 @@ def main(data: Path) -> None:
         for support in supports:
             count = round(support * len(graphs))
             mine = partial(frequent_subgraphs, graphs, count, min_edges=1)
-            peer, ours = gbolt_seconds(graphs, count), cpu_seconds(mine)
+            peer, ours = side_by_side(
+                partial(gbolt_seconds, graphs, count), partial(cpu_seconds, mine)
+            )
             row(name, f"{support:.0%}", f"{len(mine()):,}", peer, ours, peer / ours)
 
     heading("A gEBoost chunk of 1,500", "Graphs", "gBolt at 15%, s", "gEBoost, s", "Cost")
     for name, stream in [("NCI-H23", nci), ("HIV", hiv)]:
-        peer, ours = gbolt_seconds(stream.X[:1500], 225), chunk_seconds(stream)
+        peer, ours = side_by_side(
+            partial(gbolt_seconds, stream.X[:1500], 225), partial(chunk_seconds, stream)
+        )
         row(name, peer, ours, ours / peer)

@@ -9,18 +9,19 @@ from typing import NamedTuple
 
 import psutil
 
-REPEATS = 3
+REPEATS = 5
 
 
-def cpu_seconds(work: Callable[[], object], repeats: int = REPEATS) -> float:
-    """The best of a few calls, after one that warms the kernels."""
-    work()
-    times = []
-    for _ in range(repeats):
-        start = time.process_time()
-        work()
-        times.append(time.process_time() - start)
-    return min(times)
+def cpu_seconds(work: Callable[..., object], *arguments: object, **options: object) -> float:
+    start = time.process_time()
+    work(*arguments, **options)
+    return time.process_time() - start
+
+
+def side_by_side(*measures: Callable[[], float]) -> list[float]:
+    """The best of each, taking turns so that a busy moment of the machine hits all alike."""
+    rounds = [[measure() for measure in measures] for _ in range(REPEATS)]
+    return [min(times) for times in zip(*rounds, strict=True)]
 
 
 class Usage(NamedTuple):

@@ -45,15 +45,16 @@ def search_index(graphs: GraphBatch, min_count: int) -> SearchIndex:
 
     shape = (label_count or 1, len(graphs.edge_names) or 1, label_count or 1)
     triples = np.ravel_multi_index((labels[one], edge_label, labels[other]), shape)
-    distinct, which, counts = np.unique(triples, return_inverse=True, return_counts=True)
+    distinct, counts = np.unique(triples, return_counts=True)
     ranked = np.argsort(counts, kind="stable")[np.count_nonzero(counts < min_count) :]
     tail, edge, head = np.unravel_index(distinct[ranked], shape)
     kinds, first_kind, kind_of_rank = _kinds(tail, edge, head, shape[0])
 
     rank = np.full(len(distinct), -1)
     rank[ranked] = 2 * np.arange(len(ranked))
-    kept = rank[which] >= 0
-    kind = kind_of_rank[rank[which[kept]]]
+    edge_rank = rank[np.searchsorted(distinct, triples)]
+    kept = np.flatnonzero(edge_rank >= 0)
+    kind = kind_of_rank[edge_rank[kept]]
     sizes = np.diff(graphs.vertex_start)
     return SearchIndex(
         arcs=adjacency(len(labels), one[kept], other[kept], kind, kinds["reverse"][kind]),

@@ -2,9 +2,9 @@
 
     minimise γ  subject to  Σᵢ yᵢ μᵢ h(Gᵢ) ≤ γ for each stump h,  0 ≤ μᵢ ≤ boundᵢ,  Σᵢ μᵢ = 1
 
-A stump is h = π(2x − 1), where x says whether the graph holds its pattern. With T = Σ yᵢ μᵢ as a
-variable of its own, a stump's row touches only the graphs that hold the pattern, or only those
-that lack it if they are fewer.
+A stump is h = π(2x − 1), where x says whether the graph holds its pattern. Patterns in one chunk
+are much alike, so each stump's row gives its score as that of the most similar earlier stump, plus
+the few graphs on which they differ. That leaves a quarter of the coefficients.
 """
 
 from collections import deque
@@ -24,6 +24,8 @@ COLD_START = "use_preprocessing:true"  # for the rare warm solve that rounding e
 # Distinct costs on μ cut its iterations to a third, and move γ by less than this.
 TIE_BREAK = 1e-5
 
+Terms = list[tuple[Any, float]]  # variables and their factors
+
 
 class Solution(NamedTuple):
     edge: float  # γ
@@ -32,28 +34,41 @@ class Solution(NamedTuple):
 
 
 class MarginLP:
+    """The variables are n times the paper's, so bounds are near 1 and far from GLOP's tolerances."""
+
     def __init__(self, y: Floats) -> None:
         """`y` is +1 or −1 for each graph."""
         self._y, self._bounds = y, np.zeros(len(y))
         self._solver = solver = pywraplp.Solver.CreateSolver("GLOP")
-        # The variables are nμ, nT and nγ, so that bounds are near 1 and far from GLOP's tolerances.
         self._weights = np.array([solver.NumVar(0, 0, "") for _ in y])
-        self._total, self._edge = (solver.NumVar(-len(y), len(y), "") for _ in range(2))
-        objective = solver.Objective()
+        self._edge, total = (solver.NumVar(-len(y), len(y), "") for _ in range(2))
+        self._slacks: list[pywraplp.Variable] = []
+        objective, ties = solver.Objective(), TIE_BREAK * np.random.default_rng(0).random(len(y))
         objective.SetCoefficient(self._edge, 1)
-        ties = TIE_BREAK * np.random.default_rng(0).random(len(y))
         _call_each(
             _pywraplp.Objective_SetCoefficient, repeat(objective), self._weights, ties.tolist()
         )
-        self._add_row(len(y), len(y), self._weights, np.ones(len(y)))
-        self._add_row(0, 0, self._weights, y).SetCoefficient(self._total, -1)
+        self._add_row(len(y), self._weights, np.ones(len(y)), [])
+        self._add_row(0, self._weights, y, [(total, -1)])
+        # Sets of graphs whose Σ yμ(2x − 1) is known in other variables: at first none, and all.
+        self._known_sets = np.packbits([np.zeros(len(y), bool), np.ones(len(y), bool)], axis=1)
+        self._known_scores: list[Terms] = [[(total, -1)], [(total, 1)]]
 
     def add_stump(self, holds: Bools, sign: float) -> None:
-        if 2 * np.count_nonzero(holds) > len(holds):
-            holds, sign = ~holds, -sign
-        row = self._add_row(-np.inf, 0, self._weights[holds], 2 * sign * self._y[holds])
-        row.SetCoefficient(self._total, -sign)
-        row.SetCoefficient(self._edge, -1)
+        """Add the row π(slack + γ) = nearest score + 2 Σ ±yμ, with slack ≤ 0."""
+        packed = np.packbits(holds)
+        differences = self._known_sets ^ packed
+        nearest = np.bitwise_count(differences).sum(axis=1).argmin()
+        differ = np.flatnonzero(np.unpackbits(differences[nearest]))
+        slack = self._solver.NumVar(-np.inf, 0, "")
+        score = [(slack, sign), (self._edge, sign)]
+        terms = self._known_scores[nearest] + [(variable, -factor) for variable, factor in score]
+        self._add_row(
+            0, self._weights[differ], np.where(holds[differ], 2, -2) * self._y[differ], terms
+        )
+        self._known_sets = np.vstack([self._known_sets, packed])
+        self._known_scores.append(score)
+        self._slacks.append(slack)
 
     def solve(self, bounds: Floats) -> Solution:
         count, changed = len(bounds), bounds != self._bounds
@@ -68,19 +83,17 @@ class MarginLP:
             raise ArithmeticError(f"GLOP could not solve the boosting LP (status {status})")
         response = linear_solver_pb2.MPSolutionResponse()
         self._solver.FillSolutionResponseProto(response)
-        values = np.array(response.variable_value) / count
-        return Solution(values[-1], values[:count], np.abs(response.dual_value[2:]))
+        values = np.array(response.variable_value[: count + 1]) / count
+        multipliers = np.abs([slack.ReducedCost() for slack in self._slacks])
+        return Solution(values[count], values[:count], multipliers)
 
-    def _add_row(
-        self, low: float, high: float, variables: Array, coefficients: Floats
-    ) -> pywraplp.Constraint:
-        row = self._solver.RowConstraint(float(low), float(high), "")
-        _call_each(
-            _pywraplp.Constraint_SetCoefficient, repeat(row), variables, coefficients.tolist()
-        )
-        return row
+    def _add_row(self, value: float, weights: Array, factors: Floats, terms: Terms) -> None:
+        row = self._solver.RowConstraint(value, value, "")
+        _call_each(_pywraplp.Constraint_SetCoefficient, repeat(row), weights, factors.tolist())
+        for variable, factor in terms:
+            row.SetCoefficient(variable, row.GetCoefficient(variable) + factor)
 
 
 def _call_each(setter: Callable[..., None], *arguments: Iterable[Any]) -> None:
-    """pywraplp sets one number per call, 100,000 times a chunk, so skip its Python wrappers."""
+    """pywraplp sets one number per call, 40,000 times a chunk, so skip its Python wrappers."""
     deque(map(setter, *arguments), maxlen=0)
