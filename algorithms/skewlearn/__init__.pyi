@@ -1,3 +1,5 @@
+from .base import StreamClassifier as StreamClassifier
+from .checks import check_learner as check_learner
 from .graphs.batch import GraphBatch as GraphBatch
 from .graphs.geboost import GBoost as GBoost
 from .graphs.geboost import GEBoost as GEBoost
@@ -5,3 +7,17 @@ from .graphs.matching import match_subgraphs as match_subgraphs
 from .graphs.mining import frequent_subgraphs as frequent_subgraphs
 from .graphs.patterns import Pattern as Pattern
 from .graphs.patterns import PatternSet as PatternSet
+from .online.bagging import OnlineBagging as OnlineBagging
+from .online.bagging import OversamplingOnlineBagging as OversamplingOnlineBagging
+from .online.bagging import UndersamplingOnlineBagging as UndersamplingOnlineBagging
+from .online.controls import Majority as Majority
+from .online.controls import NoChange as NoChange
+from .online.neighbourhood import HybridNeighbourhoodBagging as HybridNeighbourhoodBagging
+from .online.neighbourhood import (
+    NeighbourhoodOversamplingBagging as NeighbourhoodOversamplingBagging,
+)
+from .online.neighbourhood import (
+    NeighbourhoodUndersamplingBagging as NeighbourhoodUndersamplingBagging,
+)
+from .trees.learners import HoeffdingTree as HoeffdingTree
+from .trees.learners import NaiveBayes as NaiveBayes

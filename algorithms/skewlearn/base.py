@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassifierMixin
 
 from skewlearn.arrays import Array, Floats, Ints
+from skewlearn.settings import require_count
 
 Kind = Literal["graphs", "table"]
 
@@ -34,6 +35,7 @@ class StreamClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     classes_: Array
     examples_: int
     events_: list[Event]
+    held_back_: list[tuple[int, Any, Array]]  # where each waiting block ends, its inputs and labels
 
     def fit(self, X: Any, y: ArrayLike) -> Self:
         """Forget everything, then learn one block."""
@@ -46,15 +48,33 @@ class StreamClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         inputs, codes = self._accept(X, y, classes)
         if len(codes):
             self._learn(inputs, codes)
-        self.examples_ += len(codes)
+            self.examples_ += len(codes)
         return self
 
-    def test_then_train(self, X: Any, y: ArrayLike, classes: ArrayLike | None = None) -> Floats:
-        """Learn a block, and return each example's probabilities from before its label was seen."""
-        inputs, codes = self._accept(X, y, classes)
+    def test_then_train(
+        self,
+        X: Any,
+        y: ArrayLike,
+        delay: int = 0,
+        *,
+        classes: ArrayLike | None = None,
+        X_train: Any = None,
+    ) -> Floats:
+        """Learn a block, and return each example's probabilities from before its label was seen.
+
+        A label is held back, across calls, until `delay` later examples have been scored. A chunk
+        learner waits for a chunk's last label. `X_train` is learned in place of `X`.
+        """
+        if delay:
+            require_count("delay", delay, low=0)
+        taught, codes = self._accept(X if X_train is None else X_train, y, classes)
+        scored = taught if X_train is None else self._inputs(X, learning=False)
         if not len(codes):
-            return np.empty((0, len(self.classes_)))
-        probabilities = self._score_then_learn(inputs, codes)
+            return np.empty((0, len(getattr(self, "classes_", ()))))
+        if delay or self.held_back_ or scored is not taught:
+            probabilities = self._score_then_learn_late(scored, taught, codes, delay)
+        else:
+            probabilities = self._score_then_learn(taught, codes)
         self.examples_ += len(codes)
         return probabilities
 
@@ -63,7 +83,7 @@ class StreamClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         if not getattr(self, "examples_", 0):
             classes = len(getattr(self, "classes_", ())) or 2
             return np.full((len(X), classes), 1 / classes)
-        return self._score(self._inputs(X))
+        return self._score(self._inputs(X, learning=False))
 
     def predict(self, X: Any) -> Array:
         """The most probable class; the first one in a tie."""
@@ -81,9 +101,12 @@ class StreamClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         """Raise ValueError if a parameter is out of range."""
 
     def _start(self) -> None:
-        """Make the empty model. Attributes that hold what is learned end in an underscore."""
+        """Make the empty model, once `classes_` is known.
 
-    def _inputs(self, X: Any) -> Any:
+        Attributes that hold what is learned end in an underscore.
+        """
+
+    def _inputs(self, X: Any, learning: bool) -> Any:
         return X
 
     def _score(self, inputs: Any) -> Floats:
@@ -95,6 +118,14 @@ class StreamClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def _score_then_learn(self, inputs: Any, codes: Ints) -> Floats:
         probabilities = self._score(inputs)
         self._learn(inputs, codes)
+        return probabilities
+
+    def _score_then_learn_late(self, scored: Any, taught: Any, codes: Ints, delay: int) -> Floats:
+        probabilities, end = self._score(scored), self.examples_ + len(codes)
+        self.held_back_.append((end, taught, self.classes_[codes]))
+        while self.held_back_ and self.held_back_[0][0] + delay <= end:
+            _, inputs, labels = self.held_back_.pop(0)
+            self._learn(inputs, self._encode(labels))
         return probabilities
 
     def _classes_grew(self, old_places: Ints) -> None:
@@ -109,15 +140,13 @@ class StreamClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             raise ValueError(f"expected {len(X)} labels in one dimension, but y is {labels.shape}")
         if not hasattr(self, "classes_"):
             self.check_settings()
-            self._start()
-            self.classes_, self.examples_, self.events_ = labels[:0].copy(), 0, []
-        inputs = self._inputs(X)
+        inputs = self._inputs(X, learning=True)
         if declared is not None:
             self._encode(np.asarray(declared))
         return inputs, self._encode(labels)
 
     def _encode(self, labels: Array) -> Ints:
-        known = self.classes_
+        known = getattr(self, "classes_", labels[:0])
         try:
             codes = np.searchsorted(known, labels)
             if not len(labels) or (len(known) and (known.take(codes, mode="clip") == labels).all()):
@@ -133,5 +162,9 @@ class StreamClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             name = type(self).__name__
             raise ValueError(f"{name} takes {self.max_classes} classes, but y has {len(classes)}")
         self.classes_ = classes
-        self._classes_grew(np.searchsorted(classes, known))
+        if len(known):
+            self._classes_grew(np.searchsorted(classes, known))
+        else:
+            self.examples_, self.events_, self.held_back_ = 0, [], []
+            self._start()
         return np.searchsorted(classes, labels)

@@ -14,6 +14,9 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 # numba checks a signed index for being negative at every use, so hot loops count unsigned.
 unsigned = cast(Callable[[Any], int], np.uint64)
 
+# Lets sums and products run in vector registers, while NaN and infinity keep their meaning.
+VECTOR_MATH = {"reassoc", "nsz", "contract"}
+
 
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls, and keep it on disk.
@@ -39,8 +42,10 @@ def inlined(function: Function) -> Function:
     return _compile(function, no_cpython_wrapper=True, forceinline=True)
 
 
-def _compile(function: Function, **options: bool) -> Function:
+def _compile(function: Function, **options: Any) -> Function:
     # Compiled code never allocates: callers pass the arrays in. That lets it run without numba's
     # reference counting, which costs two atomic operations for each array in each call.
-    compiler = numba.njit(_nrt=False, error_model="numpy", no_cfunc_wrapper=True, **options)
+    compiler = numba.njit(
+        _nrt=False, error_model="numpy", fastmath=VECTOR_MATH, no_cfunc_wrapper=True, **options
+    )
     return cast(Function, compiler(function))

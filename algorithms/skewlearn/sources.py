@@ -10,9 +10,9 @@ from pathlib import Path
 
 @cache
 def source_digest(module: str) -> str:
-    """Hash an imported module and all that it imports, directly or not, from its own package.
+    """Hash an imported module and all that it imports, directly or not, from nearby.
 
-    A module outside any package counts its neighbours in the folder as its package.
+    That is, from its own package, its own folder or skewlearn.
     """
     files: dict[str, Path] = {}
     waiting = [module]
@@ -29,7 +29,7 @@ def source_digest(module: str) -> str:
 
 
 def _belongs_with(name: str, file: Path, module: str, module_file: Path) -> bool:
-    same_package = name.partition(".")[0] == module.partition(".")[0]
+    same_package = name.partition(".")[0] in (module.partition(".")[0], __package__)
     return same_package or file.parent == module_file.parent
 
 

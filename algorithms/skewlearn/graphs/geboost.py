@@ -94,7 +94,7 @@ class GEBoost(StreamClassifier):
     def _start(self) -> None:
         self.members_, self.member_weights_ = [], np.empty(0)
 
-    def _inputs(self, X: Any) -> GraphBatch:
+    def _inputs(self, X: Any, learning: bool) -> GraphBatch:
         return as_batch(X)
 
     def _score(self, graphs: GraphBatch) -> Floats:

@@ -34,7 +34,7 @@ class Solution(NamedTuple):
 
 
 class MarginLP:
-    """The variables are n times the paper's, so bounds are near 1 and far from GLOP's tolerances."""
+    """The variables are n times the paper's, to keep bounds far above GLOP's tolerances."""
 
     def __init__(self, y: Floats) -> None:
         """`y` is +1 or −1 for each graph."""

@@ -1,0 +1,1 @@
+"""Learners that update on every example: bagging ensembles, and two controls."""

@@ -1,0 +1,1 @@
+"""One compiled forest of Hoeffding trees, and the single-tree learners built on it."""
