@@ -6,11 +6,12 @@ defaults:
   - experiment: null
 
 noise: 0            # the share of training labels to corrupt, 0 to 1
-noise_kind: null    # balanced
+noise_kind: null    # balanced for two classes, else uniform; or features
 chunk_size: null    # the stream's own
 ensemble_size: null # the learner's own
 window_size: null   # examples for each row of metrics; the stream's own chunk size
 warmup: null        # leading examples left out of a run's means; chunk_size
+label_delay: 0      # examples before a label arrives, or `chunk`
 seed: 0
 out: outputs/results
 

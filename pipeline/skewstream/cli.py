@@ -21,7 +21,7 @@ RUN_EXAMPLES = """examples:
       learner=geboost,gboost noise=0,0.15 'seed=range(5)' out=outputs/hiv
 
 keys: learner, learner.*, stream, stream.*, experiment, cluster, cluster.*, noise, noise_kind,
-chunk_size, ensemble_size, window_size, warmup, seed, out"""
+chunk_size, ensemble_size, window_size, warmup, label_delay, seed, out"""
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -70,6 +70,13 @@ def _parser() -> argparse.ArgumentParser:
     run.add_argument("-m", "--multirun", action="store_true", help="optional: a,b always sweeps")
     run.set_defaults(command=_run)
 
+    export = commands.add_parser("export", parents=[configured], help="write a stream to a file")
+    export.add_argument("file", type=Path, help="ending in .parquet, .csv, .arff or .gspan")
+    export.add_argument(
+        "overrides", nargs="*", metavar="KEY=VALUE", help="such as stream=difficulty"
+    )
+    export.set_defaults(command=_export)
+
     listing = commands.add_parser("list", parents=[configured], help="show what can be chosen")
     listing.set_defaults(command=_list)
     return parser
@@ -98,6 +105,18 @@ def _run(parsed: argparse.Namespace) -> int:
             f"{failed} of {len(runs)} runs failed; see the error and traceback columns", style="red"
         )
     return FAILED if failed else 0
+
+
+def _export(parsed: argparse.Namespace) -> int:
+    from skewstream.sweep.jobs import expand
+
+    jobs = expand(parsed.overrides, parsed.config_dir)
+
+    from skewstream.sweep.export import export_stream
+
+    info = export_stream(parsed.file, jobs).info
+    print(*info.notes, f"Wrote {parsed.file}: {info.describe()}", sep="\n")
+    return 0
 
 
 def _list(parsed: argparse.Namespace) -> int:

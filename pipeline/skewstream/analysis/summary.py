@@ -5,7 +5,15 @@ from rich import box
 from rich.table import Table
 from rich.text import Text
 
-CONDITIONS = ["stream_id", "noise", "noise_kind", "chunk_size", "window_size", "warmup"]
+CONDITIONS = [
+    "stream_id",
+    "noise",
+    "noise_kind",
+    "chunk_size",
+    "window_size",
+    "warmup",
+    "label_delay",
+]
 SHOWN = ["auc", "pr_auc", "g_mean", "recall", "accuracy", "learner_seconds"]
 HEADINGS = {
     "stream_id": "stream",

@@ -2,11 +2,11 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from skewlearn.arrays import Floats
+from skewlearn.arrays import Floats, Ints
 from skewlearn.base import StreamClassifier
 from skewstream.evaluation.scoreboard import Scoreboard
 from skewstream.evaluation.stopwatch import timed
@@ -22,6 +22,7 @@ class Protocol:
     window_size: int | None
     warmup: int
     noise: Noise
+    label_delay: int | Literal["chunk"]
 
 
 class Chunk(NamedTuple):
@@ -49,7 +50,7 @@ class Evaluation:
     """A run in progress. It holds no part of the stream, so it can move between workers."""
 
     def __init__(self, learner: StreamClassifier, stream: Stream, protocol: Protocol) -> None:
-        self.learner, self._noise = learner, protocol.noise
+        self.learner, self._protocol = learner, protocol
         self._windows = stream.cuts(protocol.window_size)
         self._classes = np.arange(len(stream.info.classes))
         self._scoreboard = Scoreboard(self._windows, protocol.warmup, len(self._classes))
@@ -60,8 +61,10 @@ class Evaluation:
             # Nothing is left to score, and a short remainder can be very costly to mine.
             scores, spent = timed(self.learner.predict_proba, examples)
         else:
-            taught = self._noise.labels(stream, self._windows, start, stop)
-            scores, spent = timed(self.learner.test_then_train, examples, taught, self._classes)
+            noise, where = self._protocol.noise, (stream, self._windows, start, stop)
+            scores, spent = timed(
+                self._test_then_train, examples, noise.examples(*where), noise.labels(*where)
+            )
         self._check(scores, stop - start)
         self._scoreboard.add(stream.codes(slice(start, stop)), scores, seconds + spent)
 
@@ -80,6 +83,14 @@ class Evaluation:
                 },
             },
         )
+
+    def _test_then_train(self, examples: Any, noisy: Any, labels: Ints) -> Floats:
+        learner, delay, classes = self.learner, self._protocol.label_delay, self._classes
+        if delay != "chunk":
+            return learner.test_then_train(examples, labels, delay, classes=classes, X_train=noisy)
+        scores = learner.partial_fit(examples[:0], labels[:0], classes).predict_proba(examples)
+        learner.partial_fit(examples if noisy is None else noisy, labels)
+        return scores
 
     def _check(self, scores: Floats, examples: int) -> None:
         name, expected = type(self.learner).__name__, (examples, len(self._classes))

@@ -29,6 +29,7 @@ RUNS = IDENTITY | {
     "noise_kind": TEXT,
     "window_size": WHOLE,
     "warmup": WHOLE,
+    "label_delay": TEXT,  # a number of examples, or `chunk`
     "examples": WHOLE,
     "windows": WHOLE,
     "one_class_windows": WHOLE,

@@ -45,13 +45,9 @@ def _values(texts: Sequence[str]) -> list[Any]:
     if all(NUMBER.fullmatch(text) for text in texts):
         numbers = [float(text.replace(",", ".")) for text in texts]
         return [int(n) for n in numbers] if all(n.is_integer() for n in numbers) else numbers
-    # Yes and yes are one class, but among many classes a and A may well be two.
-    merge_letters = len({text.casefold() for text in texts}) == 2
-    spelling: dict[str, str] = {}
-    return [
-        spelling.setdefault(text.casefold() if merge_letters or len(text) > 1 else text, text)
-        for text in texts
-    ]
+    # Y, y, N and n are two classes, but among many classes a and A may well be two.
+    spelling = {text.casefold(): text for text in reversed(texts)}
+    return [spelling[text.casefold()] for text in texts] if len(spelling) == 2 else list(texts)
 
 
 def _find(positive: object, classes: list[Any]) -> int:

@@ -50,10 +50,16 @@ def shuffled(stream: Stream, seed: int) -> Stream:
 
 def require_mixed_classes(stream: Stream, name: str) -> None:
     """Refuse a stream sorted by class: most windows hold one class, and the rest say nothing."""
-    codes = stream.codes(slice(0, len(stream)))
-    shares = np.bincount(codes) / len(codes)
-    changes, by_chance = np.count_nonzero(np.diff(codes)), len(codes) * (1 - shares @ shares)
-    if changes < 10 * len(shares) and by_chance > 10 * changes:
+    counts, changes = np.zeros(len(stream.info.classes)), 0
+    for start in range(0, len(stream), 2**16):
+        codes = stream.codes(slice(max(start - 1, 0), start + 2**16))
+        counts += np.bincount(codes, minlength=len(counts))
+        changes += int(np.count_nonzero(np.diff(codes)))
+        if changes >= 10 * len(counts):
+            return
+    if (
+        len(stream) - counts @ counts / counts.sum() > 10 * changes
+    ):  # the changes expected by chance
         raise InputError(
             f"{name} is sorted by class, so its scores would mean nothing. Add "
             "stream.shuffle=true, or stream.shuffle=false to keep this order all the same."

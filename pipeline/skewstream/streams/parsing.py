@@ -1,48 +1,111 @@
-"""Parses files into a spool: picks the label out of each block's fields and stores the rest."""
+"""Parses files into a spool: sorts each block's fields into label, time and features."""
 
 from pathlib import Path
+from typing import NamedTuple
 
+import numpy as np
 import pyarrow as pa
 
+from skewlearn.table import LARGEST_VALUE, MAX_CATEGORIES
 from skewstream.errors import InputError
 from skewstream.streams.files import File
 from skewstream.streams.formats.records import Block, ReadOptions, column_named, required_column
 from skewstream.streams.formats.registry import read_blocks
+from skewstream.streams.screening import unfit_column
 from skewstream.streams.spool import SpoolWriter
 
 MAX_CLASSES = 1000
 
 
+class Roles(NamedTuple):
+    label: str | None
+    features: list[str]
+    notes: list[str]
+
+
 def parse_into(folder: Path, files: list[File], options: ReadOptions, source: Path) -> None:
-    spool, notes = SpoolWriter(folder), list[str]()
-    label: str | None = None
+    spool, notes, first = SpoolWriter(folder), list[str](), None
     for block in read_blocks(files, options):
         notes += block.notes
-        if not block.graphs:
+        if not len(block.graphs or block.fields):
             continue
-        if not spool.length:
-            label = _label_column(block, options, source)
-        name = label and column_named(label, block.fields.column_names)
-        blank = pa.chunked_array([pa.nulls(len(block.graphs), pa.string())])
-        spool.add_labels(block.fields[name] if name else blank)
-        spool.add_graphs(block.graphs)
+        if first is None:
+            first, roles = block, _roles(block, options, source)
+        if (block.graphs is None) != (first.graphs is None):
+            raise InputError(f"{source} holds both graphs and table rows")
+        if block.graphs is None:
+            _add_rows(spool, block.fields, first.fields.schema, roles.features, source)
+        else:
+            spool.add_graphs(block.graphs)
+        spool.add_labels(_field(block, roles.label))
         if len(spool.vocabularies["labels"]) > MAX_CLASSES:
             raise InputError(
-                f"{source}: column {label} has over {MAX_CLASSES:,} different values, so it cannot "
-                "be the class; name the right column with stream.label"
+                f"{source}: column {roles.label} has over {MAX_CLASSES:,} different values, so it "
+                "cannot be the class; name the right column with stream.label"
             )
-    if not spool.length:
+    if first is None:
         raise InputError(f"{source} holds no examples")
-    spool.finish(kind="graphs", label=label, notes=notes)
+    kind = "table" if first.graphs is None else "graphs"
+    spool.finish(kind=kind, label=roles.label, features=roles.features, notes=notes + roles.notes)
 
 
-def _label_column(block: Block, options: ReadOptions, source: Path) -> str | None:
-    """The named field, or else the last one that is not a name for each graph."""
+def _roles(block: Block, options: ReadOptions, source: Path) -> Roles:
     names = block.fields.column_names
+    dropped = [required_column("stream.drop", name, names, source) for name in options.drop]
+    kept = [required_column("stream.keep", name, names, source) for name in options.keep]
+    names = [name for name in names if name not in dropped]
     if options.label is not None:
-        return required_column("stream.label", options.label, names, source)
+        label: str | None = required_column("stream.label", options.label, names, source)
+    else:
+        label = names[-1] if block.graphs is None else _last_repeating(block.fields, names)
+    if block.graphs is not None:
+        return Roles(label, [], [])
+    faults = {
+        name: name not in kept and unfit_column(name, block.fields[name])
+        for name in names
+        if name != label
+    }
+    notes = [
+        f"{source.name}: column {name} {fault}, so it is left out; stream.keep=[{name}] keeps it"
+        for name, fault in faults.items()
+        if fault
+    ]
+    features = [name for name, fault in faults.items() if not fault]
+    if not features:
+        raise InputError("; ".join([f"{source} has no column that can be a feature", *notes]))
+    return Roles(label, features, notes)
+
+
+def _last_repeating(fields: pa.Table, names: list[str]) -> str | None:
+    """The last field of a graph that is not a name for it."""
     for name in reversed(names):
-        values = block.fields[name]
-        if name.lower() not in ("id", "name") and len(values.unique()) < max(len(values), 10):
-            return str(name)
+        if name.lower() not in ("id", "name") and len(fields[name].unique()) < max(len(fields), 10):
+            return name
     return None
+
+
+def _field(block: Block, wanted: str | None) -> pa.ChunkedArray:
+    name = wanted and column_named(wanted, block.fields.column_names)
+    blank = pa.nulls(len(block.graphs or block.fields), pa.string())
+    return block.fields[name] if name else pa.chunked_array([blank])
+
+
+def _add_rows(
+    spool: SpoolWriter, fields: pa.Table, schema: pa.Schema, features: list[str], source: Path
+) -> None:
+    if fields.schema != schema and (differing := set(fields.schema) ^ set(schema)):
+        raise InputError(f"the files of {source} differ in column {next(iter(differing)).name}")
+    values = spool.encode_rows(fields.select(features))
+    if (beyond := np.abs(values) > LARGEST_VALUE).any():
+        row, column = np.argwhere(beyond)[0]
+        problem = f"{values[row, column]} is too large; leave the cell empty if it is missing"
+        raise InputError(
+            f"{source}, row {spool.length + row + 1}, column {features[column]}: {problem}"
+        )
+    sizes = {name: len(spool.vocabularies.get(f"column {name}", ())) for name in features}
+    if sum(sizes.values()) > MAX_CATEGORIES:
+        widest = max(sizes, key=lambda name: sizes[name])
+        raise InputError(
+            f"{source} has over {MAX_CATEGORIES:,} categories; try stream.drop=[{widest}]"
+        )
+    spool.add_rows(values)

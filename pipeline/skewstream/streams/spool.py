@@ -5,7 +5,7 @@ it than the rows in use.
 """
 
 import json
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -14,13 +14,14 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from skewlearn.arrays import Array, Ints
+from skewlearn.arrays import Array, Floats, Ints
 from skewlearn.graphs.batch import GraphBatch
 from skewstream.streams.formats.layout import MISSING
 from skewstream.streams.stream import Rows
 
 TYPES = {
     "labels": np.int32,
+    "values": np.float64,
     "vertex_start": np.int64,
     "vertex_labels": np.int32,
     "edge_start": np.int64,
@@ -34,13 +35,33 @@ class SpoolWriter:
         self._folder = folder
         self._vertices = self._edges = 0
         self.length = 0
+        self._label_counts: Counter[int] = Counter()
+        self._spellings: dict[tuple[str, str], str] = {}
         self.vocabularies: dict[str, dict[str, int]] = defaultdict(dict)
         self._append("vertex_start", [0])
         self._append("edge_start", [0])
 
     def add_labels(self, labels: pa.ChunkedArray) -> None:
-        self._append("labels", self._encode_column("labels", labels))
+        codes = self._encode_column("labels", labels)
+        self._append("labels", codes)
+        self._label_counts.update(dict(enumerate(np.bincount(codes[codes != BLANK]).tolist())))
         self.length += len(labels)
+
+    def encode_rows(self, features: pa.Table) -> Floats:
+        """One matrix, with nominal values as their codes."""
+        values = np.empty((features.num_columns, len(features)))
+        for place, (name, column) in enumerate(
+            zip(features.column_names, features.columns, strict=True)
+        ):
+            if column.type == pa.string():
+                codes = self._encode_column(f"column {name}", column)
+                values[place] = np.where(codes == BLANK, np.nan, codes)
+            else:
+                values[place] = column.to_numpy()
+        return values.T
+
+    def add_rows(self, values: Floats) -> None:
+        self._append("values", values)
 
     def add_graphs(self, graphs: GraphBatch) -> None:
         edges = graphs.edges.copy()
@@ -56,7 +77,8 @@ class SpoolWriter:
 
     def finish(self, **facts: Any) -> None:
         names = {key: list(codes) for key, codes in self.vocabularies.items()}
-        text = json.dumps({"length": self.length, "names": names, **facts})
+        counts = [self._label_counts[code] for code in range(len(self.vocabularies["labels"]))]
+        text = json.dumps({"length": self.length, "names": names, "label_counts": counts, **facts})
         (self._folder / "facts.json").write_text(text)
 
     def _encode(self, vocabulary: str, names: Iterable[str]) -> Ints:
@@ -71,8 +93,18 @@ class SpoolWriter:
         )
         present = np.array([text not in MISSING for text in texts])
         codes = np.full(len(texts), BLANK, np.int32)
-        codes[present] = self._encode(vocabulary, texts[present])
+        codes[present] = self._encode(
+            vocabulary, (self._spelling(vocabulary, text) for text in texts[present])
+        )
         return np.asarray(codes[encoded.indices.fill_null(-1).to_numpy()])
+
+    def _spelling(self, vocabulary: str, text: str) -> str:
+        """Yes and YES are one value, but a and A may well be two."""
+        return (
+            self._spellings.setdefault((vocabulary, text.casefold()), text)
+            if len(text) > 1
+            else text
+        )
 
     def _append(self, name: str, values: Any) -> None:
         with (self._folder / name).open("ab") as file:
@@ -94,6 +126,10 @@ def read_graphs(folder: Path, facts: dict[str, Any], rows: Rows) -> GraphBatch:
         facts["names"]["vertices"],
         facts["names"]["edges"],
     )[rows]
+
+
+def read_values(folder: Path, facts: dict[str, Any], rows: Rows) -> Floats:
+    return np.array(mapped(folder, "values").reshape(facts["length"], -1)[rows])
 
 
 def mapped(folder: Path, name: str) -> Array:

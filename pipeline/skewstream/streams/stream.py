@@ -11,6 +11,7 @@ import numpy as np
 
 from skewlearn.arrays import Array, Ints
 from skewlearn.settings import require_count
+from skewstream.streams.tables import Feature
 
 Rows = slice | Ints
 
@@ -23,9 +24,14 @@ class StreamInfo:
     chunk_size: int
     fingerprint: str  # equal only for streams of equal content
     origin: str  # the same for the data or the generator's code, whatever the seed
-    features: tuple[str, ...] = ()  # of a table
+    features: tuple[Feature, ...] = ()  # of a table
     drifts: tuple[tuple[int, int], ...] = ()  # the start and end of each, where they are known
     notes: tuple[str, ...] = ()  # what was left out or assumed in reading
+
+    @property
+    def block_size(self) -> int:
+        """How many examples to handle at once where chunks do not matter."""
+        return max(2**17 // len(self.features), 1000) if self.features else self.chunk_size
 
     def describe(self) -> str:
         what = "graphs" if self.kind == "graphs" else f"rows of {len(self.features):,} features"

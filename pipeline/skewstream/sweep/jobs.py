@@ -22,10 +22,11 @@ from yaml import YAMLError
 
 from skewlearn.settings import require_choice, require_count, require_number
 from skewstream.errors import InputError, blaming, choices_hint
+from skewstream.streams.generators.scenarios import scenario_sets
 from skewstream.sweep.catalogue import GROUPS, PACKAGE, options
 
 MAX_JOBS = 1_000_000
-NOISE_KINDS = ("balanced",)
+NOISE_KINDS = ("balanced", "uniform", "features")
 KEYS = (
     "noise",
     "noise_kind",
@@ -33,6 +34,7 @@ KEYS = (
     "ensemble_size",
     "window_size",
     "warmup",
+    "label_delay",
     "seed",
     "out",
 )
@@ -122,6 +124,9 @@ class _Composer:
             return value.filter(known)
         names = list(override.sweep_iterator()) if override.is_sweep_override() else [value]
         names = [name.text if isinstance(name, QuotedString) else name for name in names]
+        if key == "stream.scenario":
+            sets = scenario_sets()
+            return [name for given in names for name in sets.get(str(given), [given])]
         if key not in GROUPS:
             return names
         for name in names:
@@ -174,8 +179,10 @@ def _check(config: Config) -> None:
     if config["noise_kind"] is not None:
         require_choice("noise_kind", config["noise_kind"], NOISE_KINDS)
     lowest = {"chunk_size": 1, "ensemble_size": 1, "window_size": 1, "warmup": 0, "seed": 0}
+    if config["label_delay"] != "chunk":
+        lowest["label_delay"] = 0
     for key, low in lowest.items():
         if isinstance(config[key], float) and config[key].is_integer():
             config[key] = int(config[key])
-        if config[key] is not None or key == "seed":
+        if config[key] is not None or key in ("seed", "label_delay"):
             require_count(key, config[key], low)

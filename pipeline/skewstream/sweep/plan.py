@@ -43,6 +43,12 @@ class Plan:
     streams: dict[str, StreamInfo]  # by name
 
 
+class Seeds(NamedTuple):
+    stream: int
+    noise: int
+    learner: int
+
+
 class _LearnerFacts(NamedTuple):
     takes: tuple[str, ...]
     by_chunk: bool
@@ -84,21 +90,22 @@ def _plan_run(
     learner_facts: Callable[..., _LearnerFacts],
     stream_facts: Callable[..., _StreamFacts],
 ) -> tuple[Run, dict[str, Any], StreamInfo, str | None]:
-    stream_seed, noise_seed, learner_seed = _child_seeds(job.config["seed"])
+    seeds = child_seeds(job.config["seed"])
     learner, stream = settings.settle_learner(job), settings.settle_stream(job)
     stream_id, stream_recipe = (
         settings.stream_name(job, stream),
-        Recipe.of(stream.settings, stream_seed),
+        Recipe.of(stream.settings, seeds.stream),
     )
     facts = learner_facts(Recipe.of(learner.settings, 0), job.choices["learner"])
     info, first_chunk = stream_facts(stream_recipe, stream_id)
-    protocol = _protocol(job, facts, info, first_chunk, noise_seed, stream_id)
+    protocol = _protocol(job, facts, info, first_chunk, stream_id)
     shared = {
         "noise": protocol.noise.share,
         "noise_kind": protocol.noise.kind if protocol.noise.share else None,
-        "chunk_size": (protocol.chunk_size or info.chunk_size) if facts.by_chunk else None,
+        "chunk_size": (protocol.chunk_size or info.chunk_size) if _by_chunk(job, facts) else None,
         "window_size": protocol.window_size or info.chunk_size,
         "warmup": protocol.warmup,
+        "label_delay": str(protocol.label_delay),
         "seed": job.config["seed"],
     }
     names = {"learner_id": settings.learner_name(job, learner), "stream_id": stream_id}
@@ -127,25 +134,41 @@ def _plan_run(
             "data_digest": info.origin,
         }
     )
-    learner_recipe = Recipe.of(learner.settings, learner_seed)
+    learner_recipe = Recipe.of(learner.settings, seeds.learner)
     run = Run(run_id, stream_recipe, info.fingerprint, learner_recipe, facts.preparation, protocol)
     return run, row, info, _mismatch(facts, info)
 
 
 def _protocol(
-    job: Job, learner: _LearnerFacts, info: StreamInfo, first_chunk: int, seed: int, name: str
+    job: Job, learner: _LearnerFacts, info: StreamInfo, first_chunk: int, name: str
 ) -> Protocol:
     config = job.config
     # A learner that ignores a swept key is computed once, as if the key were not set.
-    chunk_size = config["chunk_size"] if learner.by_chunk or "chunk_size" not in job.swept else None
+    by_chunk = _by_chunk(job, learner)
+    chunk_size = config["chunk_size"] if by_chunk or "chunk_size" not in job.swept else None
     warmup = config["warmup"] if config["warmup"] is not None else chunk_size or first_chunk
     if warmup >= info.length:
         raise InputError(
             f"{name} has {info.length:,} examples, which leaves none to score after a warm-up of "
             f"{warmup:,}; set a smaller {'chunk_size' if config['warmup'] is None else 'warmup'}"
         )
-    noise = Noise(config["noise"], config["noise_kind"] or "balanced", seed)
-    return Protocol(chunk_size, config["window_size"], warmup, noise)
+    delay = 0 if learner.by_chunk and config["label_delay"] == "chunk" else config["label_delay"]
+    size = chunk_size if by_chunk else info.block_size
+    return Protocol(size, config["window_size"], warmup, noise_of(job, info), delay)
+
+
+def _by_chunk(job: Job, learner: _LearnerFacts) -> bool:
+    return bool(learner.by_chunk or job.config["label_delay"] == "chunk")
+
+
+def noise_of(job: Job, info: StreamInfo) -> Noise:
+    share, classes = job.config["noise"], len(info.classes)
+    kind = job.config["noise_kind"] or ("balanced" if classes == 2 else "uniform")
+    if share and kind == "balanced" and classes != 2:
+        raise InputError(f"noise_kind=balanced needs two classes, not {classes}; use uniform")
+    if share and kind == "features" and info.kind == "graphs":
+        raise InputError("noise_kind=features needs a table stream")
+    return Noise(share, kind, child_seeds(job.config["seed"]).noise)
 
 
 def _mismatch(learner: _LearnerFacts, info: StreamInfo) -> str | None:
@@ -184,8 +207,9 @@ def _stream_facts(recipe: Recipe, name: str) -> _StreamFacts:
 
 
 @cache
-def _child_seeds(seed: int) -> list[int]:
-    return [int(child.generate_state(1)[0]) for child in np.random.SeedSequence(seed).spawn(3)]
+def child_seeds(seed: int) -> Seeds:
+    children = np.random.SeedSequence(seed).spawn(len(Seeds._fields))
+    return Seeds(*(int(child.generate_state(1)[0]) for child in children))
 
 
 @cache

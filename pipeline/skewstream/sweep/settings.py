@@ -61,6 +61,7 @@ def stream_name(job: Job, stream: Settled) -> str:
     shown, name = dict(stream.changed), str(job.choices["stream"])
     if shown.pop("path", None) is not None:
         name = Path(stream.settings["path"]).name
+    name = str(shown.pop("scenario", name))
     return _with_settings(name, shown)
 
 

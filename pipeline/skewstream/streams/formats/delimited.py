@@ -16,6 +16,10 @@ BLOCK_BYTES = 1 << 20
 BLOCK_BYTES_PER_COLUMN = 1 << 14  # each block costs a little for each column
 
 
+def block_bytes(columns: int) -> int:
+    return min(max(BLOCK_BYTES, BLOCK_BYTES_PER_COLUMN * columns), 16 * BLOCK_BYTES)
+
+
 def read_rows(
     file: File, layout: Layout, numeric: Collection[str] = (), decimal_mark: str = "."
 ) -> Iterator[pa.Table]:
@@ -24,7 +28,7 @@ def read_rows(
     reading = csv.ReadOptions(
         column_names=layout.names,
         skip_rows=layout.skipped_lines,
-        block_size=min(max(BLOCK_BYTES, BLOCK_BYTES_PER_COLUMN * len(types)), 32 * BLOCK_BYTES),
+        block_size=block_bytes(len(types)),
         use_threads=False,
     )
     parsing = csv.ParseOptions(

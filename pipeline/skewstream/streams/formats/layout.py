@@ -9,13 +9,18 @@ from itertools import islice
 
 from skewstream.errors import InputError
 from skewstream.streams.files import File, ending, open_text
-from skewstream.streams.formats.records import column_named, distinct_names
+from skewstream.streams.formats.records import column_named, distinct_names, require_width
 
 SEPARATORS = "\t;|, "  # in a tie the first wins: commas and spaces also occur inside cells
 SAMPLE_CHARACTERS = 100_000
 SAMPLE_LINES = 30  # at least
-MISSING = frozenset(["", "?", "-", "NA", "N/A", "#N/A", "n/a", "NaN", "nan", "NULL", "null"])
+MISSING = frozenset(["", "?", "NA", "N/A", "#N/A", "n/a", "NaN", "nan", "NULL", "null"])
 NUMBER = re.compile(r"[-+]?((\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?|inf(inity)?)", re.IGNORECASE)
+
+# Not numbers as they stand, but not categories either: 1,234.5 or 12% or $5.
+DRESSED_NUMBER = re.compile(
+    r"[-+−(]?[$€£]? ?[-−]?(\d{1,3}([,.'\s]\d{3})+|\d+)([.,]\d+)?\s?[%$€£)]?"
+)
 
 Row = tuple[int, list[str]]  # the line on which it ends, and its cells
 
@@ -33,7 +38,7 @@ class Layout:
     def column(self, name: str) -> list[str]:
         """A column's sampled cells, without the missing ones."""
         place = self.names.index(name)
-        return [row[place] for row in self.sample if row[place] not in MISSING]
+        return [row[place] for row in self.sample[:300] if row[place] not in MISSING]
 
     def rows(self, file: File) -> Iterator[Row]:
         """The rows of data, slowly. This serves to find the line of a fault."""
@@ -55,6 +60,7 @@ def detect_layout(file: File, expected_names: Iterable[str]) -> Layout:
     if not rows:
         raise InputError(f"{file} is empty")
     width = _usual_width(rows)
+    require_width(file, width)
     start = next((place for place, (_, cells) in enumerate(rows) if not _is_title(cells, width)), 0)
     line, first = rows[start]
     body = [cells for _, cells in rows[start + 1 :] if len(cells) == width]
@@ -70,7 +76,9 @@ def detect_layout(file: File, expected_names: Iterable[str]) -> Layout:
 
 def is_numeric(cells: list[str]) -> bool:
     """Mostly numbers. The other cells of such a column are faults, not categories."""
-    return 2 * sum(1 for cell in cells if NUMBER.fullmatch(cell)) > len(cells)
+    return 2 * sum(
+        1 for cell in cells if NUMBER.fullmatch(cell) or DRESSED_NUMBER.fullmatch(cell)
+    ) > len(cells)
 
 
 def _rows(lines: Iterable[str], separator: str, quote: str = '"') -> Iterator[Row]:

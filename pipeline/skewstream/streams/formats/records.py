@@ -8,6 +8,7 @@ import pyarrow as pa
 
 from skewlearn.graphs.batch import GraphBatch
 from skewstream.errors import InputError, choices_hint
+from skewstream.streams.tables import MAX_FEATURES
 
 GRAPHS_PER_BLOCK = 2000
 
@@ -15,6 +16,12 @@ GRAPHS_PER_BLOCK = 2000
 @dataclass(frozen=True)
 class ReadOptions:
     label: str | None = None
+    drop: tuple[str, ...] = ()
+    keep: tuple[str, ...] = ()  # as features, even if they look like ids or give the label away
+
+    def text_columns(self) -> list[str]:
+        """Columns that are named, and need not hold numbers even if they seem to."""
+        return [name for name in (self.label, *self.drop) if name]
 
 
 class Block(NamedTuple):
@@ -23,6 +30,11 @@ class Block(NamedTuple):
     fields: pa.Table
     graphs: GraphBatch | None = None
     notes: tuple[str, ...] = ()  # what was left out or assumed
+
+
+def require_width(file: object, columns: int) -> None:
+    if columns > MAX_FEATURES:
+        raise InputError(f"{file} has {columns:,} columns, and the limit is {MAX_FEATURES:,}")
 
 
 def text_fields(**columns: list[str | None]) -> pa.Table:

@@ -5,11 +5,14 @@ from collections.abc import Callable, Iterator
 
 import pyarrow as pa
 
-from skewstream.errors import InputError
 from skewstream.streams.files import File, ending, open_bytes
+from skewstream.streams.formats.arff import read_arff
+from skewstream.streams.formats.csv_tables import read_table
 from skewstream.streams.formats.graph_text import read_gspan
 from skewstream.streams.formats.layout import detect_layout
+from skewstream.streams.formats.libsvm import read_libsvm
 from skewstream.streams.formats.molecules import read_sdf, read_smiles, smiles_column
+from skewstream.streams.formats.parquet import read_parquet
 from skewstream.streams.formats.records import Block, ReadOptions
 from skewstream.streams.formats.tu import read_tu, tu_parts
 
@@ -22,7 +25,7 @@ def read_delimited(file: File, options: ReadOptions) -> Iterator[Block]:
     if smiles := smiles_column(layout):
         yield from read_smiles(file, layout, smiles)
     else:
-        raise InputError(f"{file} has no column headed smiles")
+        yield from read_table(file, layout, options)
 
 
 BY_ENDING: dict[str, Reader] = {
@@ -32,10 +35,17 @@ BY_ENDING: dict[str, Reader] = {
     ".sdf": read_sdf,
     ".sd": read_sdf,
     ".gspan": read_gspan,
+    ".arff": read_arff,
+    ".parquet": read_parquet,
+    ".libsvm": read_libsvm,
+    ".svm": read_libsvm,
 }
 BY_CONTENT: dict[bytes, Reader] = {
     rb"^(\xef\xbb\xbf)?\s*t\s+#": read_gspan,
     rb"V[23]000\s*$": read_sdf,
+    rb"\APAR1": read_parquet,
+    rb"^@attribute\s": read_arff,
+    rb"^[-+\d.]+[ \t]+\d+:[-+\d.e]+(\s+\d+:|\s*$)": read_libsvm,
 }
 
 

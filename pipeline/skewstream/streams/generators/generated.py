@@ -1,6 +1,5 @@
 """What generators share: each block of a stream is made from its own seed, when it is asked for."""
 
-import inspect
 from abc import abstractmethod
 from typing import Any
 
@@ -12,33 +11,46 @@ from skewlearn.settings import require_count
 from skewlearn.sources import source_digest
 from skewstream.fingerprints import fingerprint
 from skewstream.streams.stream import Rows, Stream, StreamInfo
+from skewstream.streams.tables import Feature, as_frame
 
 MAX_LENGTH = 10**10
 KEPT_BLOCKS = 2  # a chunk, and the windows that its noise is drawn over, may straddle two
 
 
 class GeneratedStream(Stream):
-    """A subclass keeps each argument in an attribute of the same name, and writes `_generate`."""
+    """A subclass calls `_describe` with all that settles its content, and writes `_generate`."""
 
     block_size: int
-    length: int
-    seed: int
 
-    def _describe(self, **facts: Any) -> None:
-        require_count("length", self.length, high=MAX_LENGTH)
-        require_count("seed", self.seed, low=0)
-        settings = {name: getattr(self, name) for name in inspect.signature(type(self)).parameters}
+    def _describe(self, settings: object, length: int, seed: int, **facts: Any) -> None:
+        require_count("length", length, high=MAX_LENGTH)
+        require_count("seed", seed, low=0)
+        self.seed = seed
         origin = source_digest(type(self).__module__)
-        content = fingerprint(type(self).__name__, origin, settings)
-        self.info = StreamInfo(length=self.length, fingerprint=content, origin=origin, **facts)
+        content = fingerprint(type(self).__name__, origin, settings, length, seed)
+        self.info = StreamInfo(length=length, fingerprint=content, origin=origin, **facts)
         self._recent: dict[int, tuple[Any, Ints]] = {}
+
+    def _describe_table(
+        self, settings: object, length: int, seed: int, features: tuple[Feature, ...], **facts: Any
+    ) -> None:
+        self.block_size = min(max(2**19 // len(features), 1000), 2**16)
+        facts = {
+            "kind": "table",
+            "classes": (0, 1),
+            "chunk_size": 1000,
+            "features": features,
+        } | facts
+        self._describe([settings, len(features)], length, seed, **facts)
 
     @abstractmethod
     def _generate(self, times: Ints, rng: np.random.Generator) -> tuple[Any, Ints]:
         """The examples and class codes at these places in the stream."""
 
     def examples(self, rows: Rows) -> Any:
-        return GraphBatch.concatenate(self._parts(rows, 0))
+        if self.info.kind == "graphs":
+            return GraphBatch.concatenate(self._parts(rows, 0))
+        return as_frame(np.concatenate(self._parts(rows, 0)), self.info.features)
 
     def codes(self, rows: Rows) -> Ints:
         return np.concatenate(self._parts(rows, 1))
@@ -48,7 +60,7 @@ class GeneratedStream(Stream):
         runs = np.split(wanted, np.flatnonzero(np.diff(wanted // self.block_size)) + 1)
         blocks = (int(run[0]) // self.block_size if len(run) else 0 for run in runs)
         return [
-            self._block(n)[item][run - n * self.block_size]
+            _take(self._block(n)[item], run - n * self.block_size)
             for n, run in zip(blocks, runs, strict=True)
         ]
 
@@ -60,6 +72,10 @@ class GeneratedStream(Stream):
             block = self._generate(times, np.random.default_rng([self.seed, 1, number]))
             self._recent = dict([*self._recent.items(), (number, block)][-KEPT_BLOCKS:])
         return block
+
+
+def _take(block: Any, rows: Ints) -> Any:
+    return block.take(rows, axis=0) if isinstance(block, np.ndarray) else block[rows]
 
 
 def concept_at(times: Ints, drifts: tuple[tuple[int, int], ...], rng: np.random.Generator) -> Ints:

@@ -50,10 +50,12 @@ class Motifs(GeneratedStream):
         require_choice("drift", drift, DRIFT_WIDTHS)
         require_count("drifts", drifts, low=0, high=1000)
         require_number("overlap", overlap, high=1)
-        self.length, self.positive_rate, self.overlap = length, positive_rate, overlap
-        self.drift, self.drifts, self.seed = drift, drifts, seed
+        self.positive_rate, self.overlap = positive_rate, overlap
         changes = even_drifts(length, drifts, DRIFT_WIDTHS[drift])
-        self._describe(kind="graphs", classes=(0, 1), chunk_size=500, drifts=changes)
+        settings = positive_rate, overlap, changes
+        self._describe(
+            settings, length, seed, kind="graphs", classes=(0, 1), chunk_size=500, drifts=changes
+        )
         self._motifs, self._look_alikes = _draw_motifs(random.Random(seed))
 
     def planted(self, concept: int) -> list[Pattern]:

@@ -1,0 +1,2 @@
+# Tables: one Hoeffding tree with adaptive naive Bayes leaves
+_target_: skewlearn.HoeffdingTree

@@ -1,0 +1,2 @@
+# Tables: online naive Bayes
+_target_: skewlearn.NaiveBayes

@@ -1,0 +1,2 @@
+# Tables: neighbourhood oversampling online bagging
+_target_: skewlearn.NeighbourhoodOversamplingBagging

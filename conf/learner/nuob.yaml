@@ -1,0 +1,2 @@
+# Tables: neighbourhood undersampling online bagging
+_target_: skewlearn.NeighbourhoodUndersamplingBagging

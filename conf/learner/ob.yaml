@@ -1,0 +1,2 @@
+# Tables: online bagging of Hoeffding trees
+_target_: skewlearn.OnlineBagging

@@ -1,0 +1,2 @@
+# Tables: oversampling online bagging
+_target_: skewlearn.OversamplingOnlineBagging

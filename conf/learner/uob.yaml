@@ -1,0 +1,2 @@
+# Tables: undersampling online bagging
+_target_: skewlearn.UndersamplingOnlineBagging
