@@ -1,6 +1,9 @@
 from .base import StreamClassifier as StreamClassifier
 from .checks import check_learner as check_learner
+from .chunked.learnpp import LearnPPCDS as LearnPPCDS
+from .chunked.learnpp import LearnPPNIE as LearnPPNIE
 from .graphs.batch import GraphBatch as GraphBatch
+from .graphs.geboost import BalancedGBoost as BalancedGBoost
 from .graphs.geboost import GBoost as GBoost
 from .graphs.geboost import GEBoost as GEBoost
 from .graphs.matching import match_subgraphs as match_subgraphs

@@ -90,7 +90,7 @@ class StreamClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         best: Ints = self.predict_proba(X).argmax(axis=1)
         return self.classes_[best] if hasattr(self, "classes_") else best
 
-    def preparation(self) -> Callable[[Any], Any] | None:
+    def preparation(self, kind: Kind) -> Callable[[Any], Any] | None:
         """Work on a chunk that needs no labels, which a caller may do once for many learners.
 
         It is hashable, equal for learners that can share it, and its result stands in for `X`.

@@ -185,6 +185,12 @@ class GraphBuilder:
         )
 
 
+def holds_graphs(X: Any) -> bool:
+    return isinstance(X, GraphBatch) or (
+        isinstance(X, list | tuple) and any(hasattr(x, "edges") for x in X[:1])
+    )
+
+
 def as_batch(graphs: GraphBatch | Iterable[nx.Graph]) -> GraphBatch:
     return graphs if isinstance(graphs, GraphBatch) else GraphBatch.from_networkx(graphs)
 

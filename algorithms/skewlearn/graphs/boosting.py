@@ -5,15 +5,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from skewlearn.arrays import Bools, Floats
+from skewlearn.arrays import Bools, Floats, Ints
 from skewlearn.graphs.batch import GraphBatch
 from skewlearn.graphs.margin_lp import MarginLP
 from skewlearn.graphs.matching import match_subgraphs
-from skewlearn.graphs.patterns import Pattern, PatternSet
+from skewlearn.graphs.patterns import Pattern
+from skewlearn.graphs.stumps import Stumps, stump_scores
 
 # Bounds on μ that sum to 1 or less leave the LP no freedom, so they are scaled up to this sum.
 RESCUED_BOUND_SUM = 2.0
 NEGLIGIBLE = 1e-7
+SMOOTHING = 0.8  # the share of the best weights so far in those that stumps are sought at
 SMALLEST_EPSILON = 1e-5  # above GLOP's tolerance, or a stump in the LP could be added for ever
 
 
@@ -41,7 +43,7 @@ class Boosted(NamedTuple):
     edge: float  # the last γ
 
 
-def boost(candidates: PatternSet, y: Floats, costs: Floats, settings: BoostingSettings) -> Boosted:
+def boost(stumps: Stumps, y: Floats, costs: Floats, settings: BoostingSettings) -> Boosted:
     """Column generation. `y` is ±1 and `costs` is βδ; a graph of cost 0 takes no part."""
     rows = np.flatnonzero(costs)
     lp = MarginLP(y[rows])
@@ -50,18 +52,18 @@ def boost(candidates: PatternSet, y: Floats, costs: Floats, settings: BoostingSe
     signs: list[float] = []
     columns: list[Bools] = []
     squared_distance = np.zeros(len(rows))
+    pricing = _Pricing(stumps, y, graph_weights.copy(), settings.stumps_per_round)
 
-    while True:
-        best, scores = strongest_stumps(candidates, y * graph_weights, settings.stumps_per_round)
-        if np.abs(scores).max(initial=0) <= edge + max(settings.epsilon, SMALLEST_EPSILON):
-            break
-        for position in np.flatnonzero(np.abs(scores) > edge + NEGLIGIBLE).tolist():
+    while violated := pricing.violated(
+        graph_weights, edge, max(settings.epsilon, SMALLEST_EPSILON)
+    ):
+        for pattern, graphs, sign in violated:
             holds = np.zeros(len(y), bool)
-            holds[best.graphs(position)] = True
-            patterns.append(best[position])
-            signs.append(float(np.sign(scores[position])))
+            holds[graphs] = True
+            patterns.append(pattern)
+            signs.append(sign)
             columns.append(holds)
-            lp.add_stump(holds[rows], signs[-1])
+            lp.add_stump(holds[rows], sign)
             squared_distance += offset_from_class_centre(holds[rows], y[rows]) ** 2
         bounds = (
             costs[rows] * membership(squared_distance, settings.decay) / (settings.v * len(rows))
@@ -76,13 +78,39 @@ def boost(candidates: PatternSet, y: Floats, costs: Floats, settings: BoostingSe
     return Boosted(member, member.margins(np.reshape(columns, (-1, len(y)))[kept].T), edge)
 
 
-def strongest_stumps(
-    candidates: PatternSet, gains: Floats, count: int
-) -> tuple[PatternSet, Floats]:
-    """The `count` best patterns by the score (6), where `gains` is yμ. A score's sign is π."""
-    scores = 2 * candidates.totals(gains) - gains.sum()
-    best = np.argsort(-np.abs(scores), kind="stable")[:count]
-    return candidates.select(best), scores[best]
+class _Pricing:
+    """Lines 6 to 9: the top l stumps, until none beats γ by more than ε.
+
+    The paper's interior-point solver returns a well-spread μ. A simplex method returns an extreme
+    one, which single graphs violate for round after round. So stumps are sought at a blend of μ and
+    the best weights so far (Wentges 1997). The best score at any feasible weights bounds the full
+    LP's optimum from above, so the stopping rule keeps its guarantee.
+    """
+
+    def __init__(self, stumps: Stumps, y: Floats, first_weights: Floats, count: int) -> None:
+        self._stumps, self._y, self._count = stumps, y, count
+        self._centre, self._upper_bound = first_weights, np.inf
+
+    def violated(
+        self, weights: Floats, edge: float, epsilon: float
+    ) -> list[tuple[Pattern, Ints, float]]:
+        """Each stump's pattern, the graphs that hold it, and its π. None when boosting is done."""
+        while self._upper_bound > edge + epsilon:
+            blend = SMOOTHING * self._centre + (1 - SMOOTHING) * weights
+            best = self._stumps.strongest(self._y * blend, self._count, edge)
+            scores = stump_scores(best, self._y * blend)
+            if (top := np.abs(scores).max(initial=0)) < self._upper_bound:
+                self._centre, self._upper_bound = blend, top
+            signs = np.sign(scores)
+            cutting = np.flatnonzero(
+                signs * stump_scores(best, self._y * weights) > edge + SMALLEST_EPSILON / 2
+            )
+            if len(cutting) and self._upper_bound > edge + epsilon:
+                return [
+                    (best[place], best.graphs(place), float(signs[place]))
+                    for place in cutting.tolist()
+                ]
+        return []
 
 
 def offset_from_class_centre(holds: Bools, y: Floats) -> Floats:

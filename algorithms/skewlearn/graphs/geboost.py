@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 
 from skewlearn.arrays import Bools, Floats, Ints
-from skewlearn.base import StreamClassifier
+from skewlearn.base import Kind, StreamClassifier
 from skewlearn.graphs.batch import GraphBatch, as_batch
-from skewlearn.graphs.boosting import BoostingSettings, Member, boost, member_margins
-from skewlearn.graphs.mining import CHUNK_BUDGET, Mining, budget_message
+from skewlearn.graphs.boosting import Boosted, BoostingSettings, Member, boost, member_margins
+from skewlearn.graphs.mining import CHUNK_BUDGET, Mining
 from skewlearn.settings import require_count, require_flag, require_number, require_share
 
 ERROR_RANGE = (0.01, 0.49)  # δ divides by the error, and favours the easy graphs above 0.5
@@ -23,6 +23,7 @@ class GEBoost(StreamClassifier):
     ----------
     n_estimators : k, the number of members kept.
     min_support : the share (float) or number (int) of a chunk's graphs that a pattern needs.
+        With 0, each round searches all subgraphs by branch and bound.
     v : roughly the share of graphs that may fall inside the margin.
     epsilon : ε; boosting stops when no stump beats the LP's optimum by this much.
     stumps_per_round : l, the stumps added in each round.
@@ -78,7 +79,7 @@ class GEBoost(StreamClassifier):
         self.budget = budget
         self.random_state = random_state
 
-    def preparation(self) -> Mining:
+    def preparation(self, kind: Kind = "graphs") -> Mining:
         return Mining(self.min_support, self.max_edges, self.budget)
 
     def check_settings(self) -> None:
@@ -109,13 +110,14 @@ class GEBoost(StreamClassifier):
         if codes.min() == codes.max():
             self._report("one class", "a chunk with one class adds no member")
             return probabilities
-        y = 2.0 * codes - 1
         costs = self._costs(codes, wrong=probabilities.argmax(axis=1) != codes)
-        member, new_margins = self._boost(graphs, y, costs)
+        (member, new_margins, _), shortfall = self.boost_chunk(graphs, codes, costs)
+        if shortfall:
+            self._report(*shortfall)
         if member.patterns:
             self.members_ = [*self.members_, member][-self.n_estimators :]
             margins = np.column_stack([margins, new_margins])[:, -self.n_estimators :]
-        right = (margins > 0) == (y > 0)[:, None]
+        right = (margins > 0) == codes[:, None]
         self.member_weights_ = np.average(right, axis=0, weights=class_weight(codes))
         return probabilities
 
@@ -128,16 +130,13 @@ class GEBoost(StreamClassifier):
             costs *= drift_weight(wrong)
         return costs
 
-    def _boost(self, graphs: GraphBatch, y: Floats, costs: Floats) -> tuple[Member, Floats]:
-        candidates = self.preparation()(graphs).patterns
-        decay = self.decay if self.membership else 0.0
+    def boost_chunk(
+        self, graphs: GraphBatch, codes: Ints, costs: Floats
+    ) -> tuple[Boosted, tuple[str, str] | None]:
+        """Algorithm 1 with these settings, and an event to report if mining fell short."""
+        stumps, decay = self.preparation().stumps(graphs), self.decay if self.membership else 0.0
         settings = BoostingSettings(self.v, self.epsilon, self.stumps_per_round, decay)
-        member, margins, _ = boost(candidates, y, costs, settings)
-        if not candidates.complete:
-            self._report("budget reached", budget_message(candidates))
-        if not len(candidates):
-            self._report("no pattern", f"no pattern reaches min_support={self.min_support}")
-        return member, margins
+        return boost(stumps, 2.0 * codes - 1, costs, settings), stumps.shortfall()
 
     def _probabilities(self, margins: Floats) -> Floats:
         """The weighted vote of line 19. If every weight is 0, the members count equally."""
@@ -175,6 +174,20 @@ class GBoost(GEBoost):
             budget=budget,
             random_state=random_state,
         )
+
+
+class BalancedGBoost(GBoost):
+    """gBoost-b+Stream: gBoost on each chunk's minority and as many of its other graphs."""
+
+    def _start(self) -> None:
+        super()._start()
+        self.rng_ = np.random.default_rng(self.random_state)
+
+    def _costs(self, codes: Ints, wrong: Bools) -> Floats:
+        counts, costs = np.bincount(codes), np.ones(len(codes))
+        majority = np.flatnonzero(codes == counts.argmax())
+        costs[self.rng_.choice(majority, counts.max() - counts.min(), replace=False)] = 0
+        return costs
 
 
 def class_weight(codes: Ints) -> Floats:

@@ -9,6 +9,7 @@ import numpy as np
 
 from skewlearn.arrays import Ints, Records
 from skewlearn.compiled import inlined, kernel, subroutine
+from skewlearn.graphs.bounds import Goal, first_forced_order, is_promising
 from skewlearn.graphs.dfs_code import Code, is_minimal, set_edge
 from skewlearn.graphs.embeddings import Stack, list_graphs, push_edge, push_vertex
 from skewlearn.graphs.index import SearchIndex
@@ -45,12 +46,12 @@ class Tree(NamedTuple):
 class Limits(NamedTuple):
     min_count: int
     max_edges: int
-    max_work: int
+    max_work: int  # 0 visits the tree without growing it
 
 
 @kernel
 def explore(
-    index: SearchIndex, tree: Tree, stack: Stack, code: Code, path: Ints, limits: Limits
+    index: SearchIndex, tree: Tree, stack: Stack, code: Code, path: Ints, limits: Limits, goal: Goal
 ) -> int:
     """Visit the tree in depth-first order, and add the children that are missing."""
     node = 1 if tree.nodes[0]["children"] else 0
@@ -58,12 +59,17 @@ def explore(
         pattern = tree.nodes[node]
         path[pattern["edges"]] = node
         descend = pattern["edges"] < limits.max_edges
-        if descend and pattern["first_child"] == UNEXPANDED:
+        if len(goal.leaders):
+            graphs = tree.graphs[
+                pattern["first_graph"] : pattern["first_graph"] + pattern["support"]
+            ]
+            descend &= is_promising(goal, node, pattern["edges"], graphs)
+        if descend and pattern["first_child"] == UNEXPANDED and limits.max_work:
             if tree.tally[0]["work"] > limits.max_work:
                 return BUDGET_SPENT
             if not _embed_path(index, tree, stack, code, path, pattern["edges"], limits):
                 return STACK_FULL
-            outcome = _add_children(index, tree, stack, code, node, limits)
+            outcome = _add_children(index, tree, stack, code, node, limits, goal)
             if outcome != DONE:
                 return outcome
         node = pattern["first_child"] if descend and pattern["children"] else _next(tree, node)
@@ -114,20 +120,28 @@ def _write_edge(index: SearchIndex, stack: Stack, code: Code, place: int, extens
 
 @subroutine
 def _add_children(
-    index: SearchIndex, tree: Tree, stack: Stack, code: Code, node: int, limits: Limits
+    index: SearchIndex, tree: Tree, stack: Stack, code: Code, node: int, limits: Limits, goal: Goal
 ) -> int:
     """Add the frequent extensions whose codes are minimal: all of them, or none."""
     pattern, tally = tree.nodes[node], tree.tally[0]
     depth, nodes_end, graphs_end = pattern["edges"], tally["nodes"], tally["graphs"]
     first = stack.levels[depth]["first_extension"]
+    last_order = (
+        first_forced_order(index, stack, depth, pattern["support"]) if len(goal.leaders) else 2**62
+    )
     for extension in range(first, stack.levels[depth + 1]["first_extension"]):
         edge = stack.extensions[extension]
-        if edge["support"] < limits.min_count:
+        if len(goal.leaders) and edge["support"] == 1:
+            # One pattern for each graph is enough, and it need not be minimal.
+            if goal.singled_out[edge["last_graph"]]:
+                continue
+        elif edge["support"] < limits.min_count or edge["order"] > last_order:
             continue
-        _write_edge(index, stack, code, depth, extension)
-        tally["work"] += depth * depth  # what the test costs, in steps
-        if not is_minimal(code, depth + 1):
-            continue
+        else:
+            _write_edge(index, stack, code, depth, extension)
+            tally["work"] += depth * depth  # what the test costs, in steps
+            if not is_minimal(code, depth + 1):
+                continue
         if nodes_end == len(tree.nodes):
             return NODES_FULL
         if graphs_end + edge["support"] >= len(tree.graphs):
@@ -144,5 +158,8 @@ def _add_children(
         graphs_end = list_graphs(stack, extension, tree.graphs, graphs_end)
         nodes_end += 1
     pattern["first_child"], pattern["children"] = tally["nodes"], nodes_end - tally["nodes"]
+    for child in tree.nodes[tally["nodes"] : nodes_end]:
+        if len(goal.leaders) and child["support"] == 1:
+            goal.singled_out[tree.graphs[child["first_graph"]]] = True
     tally["nodes"], tally["graphs"] = nodes_end, graphs_end
     return DONE

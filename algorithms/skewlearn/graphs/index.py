@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from skewlearn.arrays import Ints, Records
+from skewlearn.arrays import Bools, Ints, Records
 from skewlearn.graphs.adjacency import Adjacency, adjacency, edge_ends
 from skewlearn.graphs.batch import GraphBatch
 
@@ -31,6 +31,7 @@ class SearchIndex(NamedTuple):
     first_vertex: Ints  # of each label, in `vertices`
     graph_of: Ints  # for each vertex
     graph_size: Ints
+    is_unique: Bools  # whether a vertex is the only one with its label in its graph
 
 
 def search_index(graphs: GraphBatch, min_count: int) -> SearchIndex:
@@ -56,14 +57,20 @@ def search_index(graphs: GraphBatch, min_count: int) -> SearchIndex:
     kept = np.flatnonzero(edge_rank >= 0)
     kind = kind_of_rank[edge_rank[kept]]
     sizes = np.diff(graphs.vertex_start)
+    vertices = np.sort(labels << 32 | np.arange(len(labels))).astype(np.uint32)
+    graph_of = np.repeat(np.arange(len(graphs), dtype=np.uint32), sizes)
+    changes = np.diff(labels[vertices] << 32 | graph_of[vertices], prepend=-1, append=-1) != 0
+    is_unique = np.empty(len(labels), bool)
+    is_unique[vertices] = changes[:-1] & changes[1:]
     return SearchIndex(
         arcs=adjacency(len(labels), one[kept], other[kept], kind, kinds["reverse"][kind]),
         kinds=kinds,
         first_kind=first_kind,
-        vertices=(np.sort(labels << 32 | np.arange(len(labels)))).astype(np.uint32),
+        vertices=vertices,
         first_vertex=np.concatenate([[0], np.cumsum(frequency)]),
-        graph_of=np.repeat(np.arange(len(graphs), dtype=np.uint32), sizes),
+        graph_of=graph_of,
         graph_size=sizes,
+        is_unique=is_unique,
     )
 
 

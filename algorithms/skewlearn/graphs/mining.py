@@ -7,13 +7,14 @@ import warnings
 from collections.abc import Iterable
 from dataclasses import dataclass, fields, replace
 from numbers import Integral
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, TypeGuard
 
 from skewlearn.graphs.batch import GraphBatch, as_batch
 from skewlearn.graphs.dfs_code import MAX_EDGES
 from skewlearn.graphs.index import search_index
 from skewlearn.graphs.patterns import PatternSet
 from skewlearn.graphs.search import Search
+from skewlearn.graphs.stumps import FrequentStumps, SearchedStumps, Stumps, budget_message
 from skewlearn.settings import require_count, require_number
 
 if TYPE_CHECKING:
@@ -50,13 +51,6 @@ def frequent_subgraphs(
     return patterns
 
 
-def budget_message(patterns: PatternSet) -> str:
-    return (
-        f"mining spent its budget, so patterns stop at {patterns.sizes.max(initial=0)} edges; "
-        "raise min_support or budget, or set max_edges"
-    )
-
-
 @dataclass(frozen=True)
 class Mining:
     """The label-free preparation of a chunk. Learners with equal settings share its result."""
@@ -80,11 +74,18 @@ class Mining:
     def __hash__(self) -> int:
         return hash(repr(self))
 
-    def __call__(self, graphs: GraphBatch) -> MinedGraphs:
-        if isinstance(graphs, MinedGraphs) and graphs.mining == self:
+    def __call__(self, graphs: GraphBatch) -> PreparedGraphs:
+        """With no minimum support the search needs labels, so only its index is made here."""
+        if is_prepared(graphs, self):
             return graphs
-        arrays = {field.name: getattr(graphs, field.name) for field in fields(GraphBatch)}
-        return MinedGraphs(**arrays, mining=self, patterns=self.patterns(graphs).distinct())
+        found = self.patterns(graphs).distinct() if self.min_support else search_index(graphs, 1)
+        return prepared(graphs, self, found)
+
+    def stumps(self, graphs: GraphBatch) -> Stumps:
+        found = self(graphs).found
+        if isinstance(found, PatternSet):
+            return FrequentStumps(found)
+        return SearchedStumps(graphs, found, self.max_edges, self.budget)
 
     def min_count(self, graphs: int) -> int:
         if isinstance(self.min_support, Integral):
@@ -109,8 +110,17 @@ class Mining:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class MinedGraphs(GraphBatch):
-    """A batch with its distinct frequent patterns."""
+class PreparedGraphs(GraphBatch):
+    """A batch with what a preparation found in it."""
 
-    mining: Mining
-    patterns: PatternSet
+    preparation: object
+    found: Any
+
+
+def prepared(graphs: GraphBatch, preparation: object, found: Any) -> PreparedGraphs:
+    arrays = {field.name: getattr(graphs, field.name) for field in fields(GraphBatch)}
+    return PreparedGraphs(**arrays, preparation=preparation, found=found)
+
+
+def is_prepared(graphs: GraphBatch, preparation: object) -> TypeGuard[PreparedGraphs]:
+    return isinstance(graphs, PreparedGraphs) and graphs.preparation == preparation

@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from skewlearn.arrays import Array
+from skewlearn.arrays import Array, Ints
 from skewlearn.graphs import gspan
 from skewlearn.graphs.batch import GraphBatch
+from skewlearn.graphs.bounds import Goal, no_goal
 from skewlearn.graphs.dfs_code import empty_code
 from skewlearn.graphs.embeddings import empty_stack
 from skewlearn.graphs.index import SearchIndex
@@ -29,19 +30,22 @@ class Search:
         self._tree = _single_vertices(index, min_count)
         self.complete = True
 
-    def explore(self, max_edges: int) -> bool:
-        """Grow the tree to patterns of `max_edges`. False if the budget ran out first."""
-        limits = gspan.Limits(self._min_count, max_edges, self._max_work)
+    def explore(self, max_edges: int, goal: Goal | None = None) -> bool:
+        """Grow the tree to patterns of `max_edges`. False if the budget has run out."""
         path = np.zeros(len(self._stack.levels), np.int64)
-        while self.complete:
-            outcome = gspan.explore(self._index, self._tree, self._stack, self._code, path, limits)
+        # With a goal, a pattern that only one graph holds is a leaf, so it is not passed down.
+        min_count, goal = (2, goal) if goal else (self._min_count, no_goal())
+        while True:
+            limits = gspan.Limits(min_count, max_edges, self._max_work * self.complete)
+            outcome = gspan.explore(
+                self._index, self._tree, self._stack, self._code, path, limits, goal
+            )
             if outcome == gspan.DONE:
-                break
+                return self.complete
             self.complete = self._make_room(outcome)
-        return self.complete
 
-    def patterns(self) -> PatternSet:
-        """Every pattern in the tree."""
+    def patterns(self, members: Ints | None = None) -> PatternSet:
+        """These nodes of the tree, or all."""
         tally = self._tree.tally[0]
         nodes = self._tree.nodes[: tally["nodes"]]
         codes = np.zeros(len(nodes), CODE_NODE)
@@ -53,7 +57,7 @@ class Search:
         codes["target_label"] = np.concatenate([nodes["kind"][:vertices], kinds["head_label"]])
         return PatternSet(
             codes,
-            np.arange(1, len(codes)),
+            np.arange(1, len(codes)) if members is None else members.copy(),
             self._tree.graphs[: tally["graphs"]],
             len(self._graphs),
             self._graphs.vertex_names,

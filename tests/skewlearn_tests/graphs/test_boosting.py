@@ -10,6 +10,7 @@ from naive_graphs import holds, random_graphs
 from skewlearn import GBoost, GEBoost, frequent_subgraphs, match_subgraphs
 from skewlearn.graphs.boosting import BoostingSettings, boost
 from skewlearn.graphs.geboost import drift_weight
+from skewlearn.graphs.stumps import FrequentStumps
 from skewstream import Motifs, read_stream
 
 
@@ -31,7 +32,9 @@ def test_column_generation_reaches_the_optimum_of_the_full_lp(seed, epsilon):
     graphs = random_graphs(rng, 80, vertices=(5, 9), edges=10)
     y, costs = rng.choice([-1.0, 1.0], 80, p=[0.7, 0.3]), rng.uniform(0.5, 2, 80)
     patterns = frequent_subgraphs(graphs, 3)
-    member, margins, edge = boost(patterns, y, costs, BoostingSettings(0.4, epsilon, 5, decay=0))
+    member, margins, edge = boost(
+        FrequentStumps(patterns), y, costs, BoostingSettings(0.4, epsilon, 5, decay=0)
+    )
     bounds = costs / (0.4 * 80)
     optimum = full_lp_optimum(patterns.matrix().toarray(), y, bounds)
     assert optimum > 0.01
@@ -59,7 +62,9 @@ def test_membership_shrinks_the_bounds_as_in_equation_4():
     objective = np.r_[np.zeros(60), 1]
     limits = [(0, b) for b in costs * membership / 30] + [(None, None)]
     expected = linprog(objective, rows, 0 * signs, [1 - objective], [1], limits).fun
-    assert boost(patterns, y, costs, settings).edge == pytest.approx(expected, abs=1e-4)
+    assert boost(FrequentStumps(patterns), y, costs, settings).edge == pytest.approx(
+        expected, abs=1e-4
+    )
 
 
 def test_bounds_that_sum_to_less_than_one_still_give_a_model():

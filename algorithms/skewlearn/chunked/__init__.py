@@ -1,0 +1,1 @@
+"""Ensembles that train a member on each chunk, and feature selection for them."""

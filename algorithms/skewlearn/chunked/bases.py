@@ -1,0 +1,134 @@
+"""Trains any base learner on part of a chunk, and scores many trained ones at once."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from sklearn.base import clone
+
+from skewlearn.arrays import Array, Floats, Ints
+from skewlearn.base import StreamClassifier
+from skewlearn.chunked.smote import balanced_by_smote
+from skewlearn.graphs.boosting import Member, member_margins
+from skewlearn.graphs.geboost import GEBoost
+from skewlearn.graphs.matching import match_subgraphs
+from skewlearn.graphs.patterns import Pattern
+
+
+class Fitted(NamedTuple):
+    model: Any  # None if its rows had one class
+    labels: Array  # the classes that it has seen
+    categories: Floats  # one-hot encoded for a model that knows nothing of nominal features
+    patterns: tuple[Pattern, ...] = ()
+
+
+class TableBase:
+    """A scikit-learn or skewlearn classifier on encoded rows, the first `numeric` being numbers."""
+
+    def __init__(self, estimator: Any, numeric: int) -> None:
+        self._estimator, self._numeric = estimator, numeric
+
+    def train(
+        self, values: Any, labels: Array, rows: Ints, smote: bool, rng: np.random.Generator
+    ) -> Fitted:
+        values, (classes, codes) = values[rows], np.unique(labels[rows], return_inverse=True)
+        if len(classes) == 1 or not values.shape[1]:
+            return Fitted(None, classes, np.empty(0))
+        numeric = min(self._numeric, values.shape[1])
+        if smote:
+            values, codes = balanced_by_smote(values, codes, numeric, rng)
+        model, nominal = _seeded(self._estimator, rng), values[:, numeric:]
+        if "categorical_features" in model.get_params() and isinstance(model, StreamClassifier):
+            model.set_params(categorical_features=list(range(numeric, values.shape[1])))
+        fitted = Fitted(model, classes, np.unique(nominal[~np.isnan(nominal)]))
+        model.fit(self._features(fitted, values), codes)
+        return fitted
+
+    def scores(self, trained: Sequence[Any], values: Any, classes: Array) -> Floats:
+        """[model, example, class]"""
+        return np.array([self._scores(fitted, values, classes) for fitted in trained])
+
+    def _scores(self, fitted: Fitted, values: Floats, classes: Array) -> Floats:
+        scores = np.zeros((len(values), len(classes)))
+        model, columns = fitted.model, np.searchsorted(classes, fitted.labels)
+        if model is None:
+            scores[:, columns] = 1 / len(columns)
+        elif hasattr(model, "predict_proba"):
+            scores[:, columns] = model.predict_proba(self._features(fitted, values))
+        else:
+            scores[
+                np.arange(len(values)), columns[model.predict(self._features(fitted, values))]
+            ] = 1
+        return scores
+
+    def _features(self, fitted: Fitted, values: Floats) -> Floats:
+        if isinstance(fitted.model, StreamClassifier) or values.shape[1] <= self._numeric:
+            return values
+        one_hot = np.zeros((len(values), len(fitted.categories)))
+        for column in values[:, self._numeric :].T:
+            known = np.isin(column, fitted.categories)
+            one_hot[known, np.searchsorted(fitted.categories, column[known])] = 1
+        return np.hstack([values[:, : self._numeric], one_hot])
+
+
+class SubgraphBase(TableBase):
+    """A table classifier on each chunk's own most frequent subgraphs."""
+
+    def train(
+        self, graphs: Any, labels: Array, rows: Ints, smote: bool, rng: np.random.Generator
+    ) -> Fitted:
+        values = graphs.found.matrix().toarray().astype(float)
+        return (
+            super().train(values, labels, rows, smote, rng)._replace(patterns=tuple(graphs.found))
+        )
+
+    def scores(self, trained: Sequence[Any], graphs: Any, classes: Array) -> Floats:
+        holds = match_subgraphs(
+            graphs, [pattern for fitted in trained for pattern in fitted.patterns]
+        )
+        parts = np.split(
+            holds, np.cumsum([len(fitted.patterns) for fitted in trained])[:-1], axis=1
+        )
+        return np.array(
+            [
+                self._scores(f, part.astype(float), classes)
+                for f, part in zip(trained, parts, strict=True)
+            ]
+        )
+
+
+class BoostedBase:
+    """gBoost or gEBoost on the graphs themselves, sharing the chunk's mining and matching."""
+
+    def __init__(self, booster: GEBoost) -> None:
+        self._booster = booster
+        self.shortfalls: set[tuple[str, str]] = set()
+
+    def train(
+        self, graphs: Any, labels: Array, rows: Ints, smote: bool, rng: np.random.Generator
+    ) -> Member:
+        classes, codes = np.unique(labels, return_inverse=True)
+        if len(classes) > 2:
+            raise ValueError(f"gBoost takes 2 classes, but y has {len(classes)}")
+        if len(classes) == 1:
+            return Member((), np.empty(0))
+        costs = np.bincount(rows, minlength=len(codes)).astype(float)
+        boosted, shortfall = self._booster.boost_chunk(graphs, codes, costs)
+        self.shortfalls |= {shortfall} if shortfall else set()
+        return boosted.member
+
+    def scores(self, trained: Sequence[Any], graphs: Any, classes: Array) -> Floats:
+        positive = np.clip((member_margins(trained, graphs).T + 1) / 2, 0, 1)
+        return (
+            np.stack([1 - positive, positive], axis=2)
+            if len(classes) > 1
+            else np.ones((*positive.shape, 1))
+        )
+
+
+def _seeded(estimator: Any, rng: np.random.Generator) -> Any:
+    model = clone(estimator)
+    seeds = {
+        key: int(rng.integers(2**31)) for key in model.get_params() if key.endswith("random_state")
+    }
+    return model.set_params(**seeds)
