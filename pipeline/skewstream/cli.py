@@ -21,7 +21,7 @@ RUN_EXAMPLES = """examples:
       learner=geboost,gboost noise=0,0.15 'seed=range(5)' out=outputs/hiv
 
 keys: learner, learner.*, stream, stream.*, experiment, cluster, cluster.*, noise, noise_kind,
-chunk_size, ensemble_size, window_size, warmup, label_delay, seed, out"""
+chunk_size, ensemble_size, window_size, warmup, label_delay, seed, out, data_dir"""
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

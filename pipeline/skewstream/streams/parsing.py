@@ -13,18 +13,21 @@ from skewstream.streams.formats.records import Block, ReadOptions, column_named,
 from skewstream.streams.formats.registry import read_blocks
 from skewstream.streams.screening import unfit_column
 from skewstream.streams.spool import SpoolWriter
+from skewstream.streams.times import parse_times
 
 MAX_CLASSES = 1000
 
 
 class Roles(NamedTuple):
     label: str | None
+    time: str | None
     features: list[str]
     notes: list[str]
 
 
 def parse_into(folder: Path, files: list[File], options: ReadOptions, source: Path) -> None:
     spool, notes, first = SpoolWriter(folder), list[str](), None
+    times: list[pa.Array] = []
     for block in read_blocks(files, options):
         notes += block.notes
         if not len(block.graphs or block.fields):
@@ -38,6 +41,7 @@ def parse_into(folder: Path, files: list[File], options: ReadOptions, source: Pa
         else:
             spool.add_graphs(block.graphs)
         spool.add_labels(_field(block, roles.label))
+        times += _field(block, roles.time).chunks if roles.time else []
         if len(spool.vocabularies["labels"]) > MAX_CLASSES:
             raise InputError(
                 f"{source}: column {roles.label} has over {MAX_CLASSES:,} different values, so it "
@@ -45,6 +49,9 @@ def parse_into(folder: Path, files: list[File], options: ReadOptions, source: Pa
             )
     if first is None:
         raise InputError(f"{source} holds no examples")
+    if times:
+        subject = f"{source}, column {roles.time}"
+        spool.add_times(parse_times(pa.chunked_array(times), options.time_format, subject))
     kind = "table" if first.graphs is None else "graphs"
     spool.finish(kind=kind, label=roles.label, features=roles.features, notes=notes + roles.notes)
 
@@ -53,13 +60,14 @@ def _roles(block: Block, options: ReadOptions, source: Path) -> Roles:
     names = block.fields.column_names
     dropped = [required_column("stream.drop", name, names, source) for name in options.drop]
     kept = [required_column("stream.keep", name, names, source) for name in options.keep]
-    names = [name for name in names if name not in dropped]
+    time = options.time and required_column("stream.time", options.time, names, source)
+    names = [name for name in names if name not in (*dropped, time)]
     if options.label is not None:
         label: str | None = required_column("stream.label", options.label, names, source)
     else:
         label = names[-1] if block.graphs is None else _last_repeating(block.fields, names)
     if block.graphs is not None:
-        return Roles(label, [], [])
+        return Roles(label, time, [], [])
     faults = {
         name: name not in kept and unfit_column(name, block.fields[name])
         for name in names
@@ -73,7 +81,7 @@ def _roles(block: Block, options: ReadOptions, source: Path) -> Roles:
     features = [name for name, fault in faults.items() if not fault]
     if not features:
         raise InputError("; ".join([f"{source} has no column that can be a feature", *notes]))
-    return Roles(label, features, notes)
+    return Roles(label, time, features, notes)
 
 
 def _last_repeating(fields: pa.Table, names: list[str]) -> str | None:

@@ -22,6 +22,7 @@ from skewstream.streams.stream import Rows
 TYPES = {
     "labels": np.int32,
     "values": np.float64,
+    "times": np.float64,
     "vertex_start": np.int64,
     "vertex_labels": np.int32,
     "edge_start": np.int64,
@@ -62,6 +63,9 @@ class SpoolWriter:
 
     def add_rows(self, values: Floats) -> None:
         self._append("values", values)
+
+    def add_times(self, times: Floats) -> None:
+        self._append("times", times)
 
     def add_graphs(self, graphs: GraphBatch) -> None:
         edges = graphs.edges.copy()

@@ -9,8 +9,9 @@ from typing import Any, Literal
 
 import numpy as np
 
-from skewlearn.arrays import Array, Ints
+from skewlearn.arrays import Array, Floats, Ints
 from skewlearn.settings import require_count
+from skewstream.errors import InputError
 from skewstream.streams.tables import Feature
 
 Rows = slice | Ints
@@ -26,6 +27,7 @@ class StreamInfo:
     origin: str  # the same for the data or the generator's code, whatever the seed
     features: tuple[Feature, ...] = ()  # of a table
     drifts: tuple[tuple[int, int], ...] = ()  # the start and end of each, where they are known
+    own_cuts: tuple[int, ...] = ()  # where chunks are periods of time, and not of one size
     notes: tuple[str, ...] = ()  # what was left out or assumed in reading
 
     @property
@@ -51,6 +53,10 @@ class Stream(ABC):
     @abstractmethod
     def codes(self, rows: Rows) -> Ints:
         """Labels, as indices into `info.classes`."""
+
+    def times(self, rows: Rows) -> Floats:
+        """Seconds since 1970, or the numbers in the time column."""
+        raise InputError("the stream has no times; name their column with stream.time")
 
     def __len__(self) -> int:
         return self.info.length
@@ -81,6 +87,8 @@ class Stream(ABC):
 
     def cuts(self, size: int | None = None) -> Ints:
         """Where each chunk starts, then where the last one ends."""
+        if size is None and self.info.own_cuts:
+            return np.array(self.info.own_cuts)
         size = self.info.chunk_size if size is None else size
         require_count("the chunk size", size)
         return np.append(np.arange(0, len(self), size), len(self))

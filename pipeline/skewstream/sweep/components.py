@@ -11,16 +11,15 @@ from typing import Any
 from hydra.utils import get_object, instantiate
 
 from skewlearn.base import StreamClassifier
-from skewlearn.settings import require_flag
 from skewstream.errors import InputError, blaming
-from skewstream.streams import operations
+from skewstream.streams.arrangement import arrange
 from skewstream.streams.reading import ReadingNote
 from skewstream.streams.stream import Stream
 
 Settings = dict[str, Any]
 
 # Any stream takes these. Where its `_target_` has an argument of the same name, that one is meant.
-ARRANGEMENTS = {"shuffle": None, "length": None}
+ARRANGEMENTS = dict.fromkeys(["shuffle", "positive_rate", "length", "period"])
 SEED_ARGUMENTS = ("seed", "random_state")
 
 
@@ -71,13 +70,7 @@ def open_stream(recipe: Recipe) -> Stream:
     seeded = any(key in own for key in SEED_ARGUMENTS)
     with blaming("stream"):
         stream = _source(Recipe.of(settings, recipe.seed if seeded else 0))
-        if asked.get("shuffle") is not None:
-            require_flag("shuffle", asked["shuffle"])
-        if asked.get("shuffle"):
-            stream = operations.shuffled(stream, recipe.seed)
-        if asked.get("length") is not None:
-            stream = operations.head(stream, asked["length"])
-    return stream
+        return arrange(stream, **asked, seed=recipe.seed)
 
 
 def forget_streams() -> None:

@@ -21,11 +21,13 @@ def export_stream(path: Path, jobs: list[Job]) -> Stream:
     if len(jobs) > 1:
         raise InputError(f"export writes one stream, but these overrides make {len(jobs)}")
     settings.require_known_keys(jobs)
-    job, chosen = jobs[0], settings.settle_stream(jobs[0]).settings
-    if chosen.get("path") == str(path.resolve()):
+    job, chosen = jobs[0], settings.settle_stream(jobs[0])
+    if str(path.resolve()) in np.ravel(chosen.settings.get("path")):
         raise InputError(f"{path} is the file being read; export to another name")
     forget_streams()
-    stream = open_stream(Recipe.of(chosen, child_seeds(job.config["seed"]).stream))
+    stream = open_stream(
+        Recipe.of(settings.located(job, chosen), child_seeds(job.config["seed"]).stream)
+    )
     writers, ending = WRITERS[stream.info.kind], path.suffix.lower()
     if ending not in writers:
         raise InputError(

@@ -23,7 +23,7 @@ from yaml import YAMLError
 from skewlearn.settings import require_choice, require_count, require_number
 from skewstream.errors import InputError, blaming, choices_hint
 from skewstream.streams.generators.scenarios import scenario_sets
-from skewstream.sweep.catalogue import GROUPS, PACKAGE, options
+from skewstream.sweep.catalogue import GROUPS, PACKAGE, options, own_settings
 
 MAX_JOBS = 1_000_000
 NOISE_KINDS = ("balanced", "uniform", "features")
@@ -37,6 +37,7 @@ KEYS = (
     "label_delay",
     "seed",
     "out",
+    "data_dir",
 )
 
 Config = dict[str, Any]
@@ -47,6 +48,7 @@ Grid = dict[str, list[Any]]
 class Job:
     config: Config
     choices: Mapping[str, str | None]  # the option taken from each group
+    files: Mapping[str, Config]  # what the learner's and the stream's own files set
     swept: frozenset[str]  # the keys that have several values
 
 
@@ -68,6 +70,7 @@ def expand(overrides: Sequence[str], config_dirs: Sequence[Path] = ()) -> list[J
 
 class _Composer:
     def __init__(self, config_dirs: Sequence[Path]) -> None:
+        self._config_dirs = config_dirs
         self._options = {group: options(group, config_dirs) for group in GROUPS}
         places = ",".join(repr(f"file://{folder.absolute().as_posix()}") for folder in config_dirs)
         self._search_path = [f"hydra.searchpath=[{places}]"]
@@ -111,7 +114,7 @@ class _Composer:
             if "${" in repr(config):
                 config = _plain(OmegaConf.create(config), resolve=True)
             _check(config)
-            yield Job(config, hydra["choices"], swept)
+            yield Job(config, hydra["choices"], hydra["files"], swept)
 
     def _values(self, override: Override) -> list[Any]:
         key = override.key_or_group
@@ -146,6 +149,10 @@ class _Composer:
             facts = {
                 "params": hydra["sweeper"].get("params"),
                 "choices": hydra["runtime"]["choices"],
+            }
+            facts["files"] = {
+                group: own_settings(group, facts["choices"][group], self._config_dirs)
+                for group in ("learner", "stream")
             }
             self._composed[chosen] = config, facts
         return self._composed[chosen]

@@ -53,7 +53,7 @@ class _LearnerFacts(NamedTuple):
     takes: tuple[str, ...]
     by_chunk: bool
     max_classes: int
-    preparation: Callable[[Any], Any] | None
+    preparations: dict[str, Callable[[Any], Any] | None]  # by kind of stream
     code_digest: str
 
 
@@ -94,23 +94,27 @@ def _plan_run(
     learner, stream = settings.settle_learner(job), settings.settle_stream(job)
     stream_id, stream_recipe = (
         settings.stream_name(job, stream),
-        Recipe.of(stream.settings, seeds.stream),
+        Recipe.of(settings.located(job, stream), seeds.stream),
     )
     facts = learner_facts(Recipe.of(learner.settings, 0), job.choices["learner"])
     info, first_chunk = stream_facts(stream_recipe, stream_id)
     protocol = _protocol(job, facts, info, first_chunk, stream_id)
+    preparation, own_size = (
+        facts.preparations.get(info.kind),
+        None if info.own_cuts else info.chunk_size,
+    )
     shared = {
         "noise": protocol.noise.share,
         "noise_kind": protocol.noise.kind if protocol.noise.share else None,
-        "chunk_size": (protocol.chunk_size or info.chunk_size) if _by_chunk(job, facts) else None,
-        "window_size": protocol.window_size or info.chunk_size,
+        "chunk_size": (protocol.chunk_size or own_size) if _by_chunk(job, facts) else None,
+        "window_size": protocol.window_size or own_size,
         "warmup": protocol.warmup,
         "label_delay": str(protocol.label_delay),
         "seed": job.config["seed"],
     }
     names = {"learner_id": settings.learner_name(job, learner), "stream_id": stream_id}
     config = {"learner": learner.settings, "stream": stream.settings, **shared}
-    method = [job.choices["learner"], learner.settings, repr(facts.preparation), shared]
+    method = [job.choices["learner"], learner.settings, repr(preparation), shared]
     run_id = fingerprint(method, job.choices["stream"], info.fingerprint, facts.code_digest)
     row = (
         shared
@@ -135,7 +139,7 @@ def _plan_run(
         }
     )
     learner_recipe = Recipe.of(learner.settings, seeds.learner)
-    run = Run(run_id, stream_recipe, info.fingerprint, learner_recipe, facts.preparation, protocol)
+    run = Run(run_id, stream_recipe, info.fingerprint, learner_recipe, preparation, protocol)
     return run, row, info, _mismatch(facts, info)
 
 
@@ -191,7 +195,7 @@ def _learner_facts(recipe: Recipe, name: str) -> _LearnerFacts:
         learner.takes,
         learner.learns_by == "chunk",
         learner.max_classes,
-        learner.preparation(),
+        {kind: learner.preparation(kind) for kind in learner.takes},
         fingerprint(source, _release()),
     )
 

@@ -8,6 +8,8 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from skewstream.errors import InputError, choices_hint
 from skewstream.fingerprints import whole_numbers
 from skewstream.sweep.components import ARRANGEMENTS, SEED_ARGUMENTS, Settings, parameters
@@ -48,8 +50,20 @@ def settle_learner(job: Job) -> Settled:
 def settle_stream(job: Job) -> Settled:
     settled = _settle("stream", job, _defaults("stream", job), job.config["stream"])
     if "path" in settled.settings:
-        settled.settings["path"] = str(Path(str(settled.settings["path"])).expanduser().resolve())
+        paths = [
+            str(Path(str(path)).expanduser().resolve())
+            for path in np.ravel(settled.settings["path"])
+        ]
+        settled.settings["path"] = paths[0] if len(paths) == 1 else paths
     return settled
+
+
+def located(job: Job, stream: Settled) -> Settings:
+    """The settings with `data_dir`, which says where the data is but not what it is."""
+    folder = job.config["data_dir"]
+    if folder is None or "data_dir" not in parameters(stream.settings["_target_"]):
+        return stream.settings
+    return stream.settings | {"data_dir": str(Path(str(folder)).expanduser().resolve())}
 
 
 def learner_name(job: Job, learner: Settled) -> str:
@@ -60,7 +74,7 @@ def learner_name(job: Job, learner: Settled) -> str:
 def stream_name(job: Job, stream: Settled) -> str:
     shown, name = dict(stream.changed), str(job.choices["stream"])
     if shown.pop("path", None) is not None:
-        name = Path(stream.settings["path"]).name
+        name = "+".join(Path(path).name for path in np.ravel(stream.settings["path"]))
     name = str(shown.pop("scenario", name))
     return _with_settings(name, shown)
 
@@ -70,7 +84,9 @@ def _defaults(group: str, job: Job) -> Settings:
         raise InputError(f"{group}/{job.choices[group]}.yaml names no _target_")
     own = parameters(job.config[group]["_target_"])
     defaults = (ARRANGEMENTS if group == "stream" else {}) | own
-    return {key: value for key, value in defaults.items() if key not in SEED_ARGUMENTS}
+    return {
+        key: value for key, value in defaults.items() if key not in (*SEED_ARGUMENTS, "data_dir")
+    }
 
 
 def _settle(group: str, job: Job, defaults: Settings, given: Mapping[str, Any]) -> Settled:
@@ -83,7 +99,7 @@ def _settle(group: str, job: Job, defaults: Settings, given: Mapping[str, Any]) 
             continue
         # 5.0 may stand for 5, but as a support 1.0 is every graph and 1 is one.
         settings[key] = value if value == 1 and isinstance(default, float) else whole_numbers(value)
-        if settings[key] != default:
+        if settings[key] != job.files[group].get(key, default):
             changed[key] = settings[key]
     return Settled(settings, changed)
 

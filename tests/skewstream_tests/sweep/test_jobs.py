@@ -60,4 +60,4 @@ def test_a_runs_identity_is_what_affects_its_result():
 def test_every_config_composes_and_says_what_it_is(group):
     for name, about in options(group).items():
         assert about
-        assert expand([f"{group}={name}"])
+        assert expand([f"{group}={name}", "stream.scenario=Im1"])

@@ -1,8 +1,10 @@
-"""Graphs written a vertex or an edge to a line: gSpan's format.
+"""Graphs written a vertex or an edge to a line.
 
-t # ID [CLASS]
-v VERTEX LABEL
-e VERTEX VERTEX [LABEL]
+gSpan text                   .nel
+t # ID [CLASS]               n VERTEX LABEL
+v VERTEX LABEL               e VERTEX VERTEX [LABEL]
+e VERTEX VERTEX [LABEL]      g ID
+                             x CLASS
 """
 
 from collections.abc import Iterator
@@ -67,6 +69,40 @@ def read_gspan(file: File, options: ReadOptions) -> Iterator[Block]:
                         raise _unexpected(line, "'t # ID', then 'v ID LABEL' and 'e ID ID LABEL'")
             except MalformedGraph as fault:
                 raise InputError(f"{file}, line {number}: {fault.problem}") from None
+    yield graphs.block(file)
+
+
+def read_nel(file: File, options: ReadOptions) -> Iterator[Block]:
+    graphs = _Graphs()
+    with open_text(file) as text:
+        for number, line in enumerate(text, 1):
+            try:
+                match line.split():
+                    case ["e" | "E", one, other, *label] if graphs.is_open:
+                        graphs.builder.add_edge(one, other, " ".join(label))
+                    case ["n" | "N" | "v" | "V", vertex, *label]:
+                        if not graphs.is_open:
+                            if len(graphs.lines) >= GRAPHS_PER_BLOCK:
+                                yield graphs.block(file)
+                                graphs = _Graphs()
+                            graphs.begin(number)
+                        graphs.builder.add_vertex(vertex, " ".join(label))
+                    case ["g" | "G", *name]:
+                        if not graphs.is_open:
+                            graphs.begin(number)
+                        graphs.ids[-1] = " ".join(name)
+                        graphs.end()
+                    case ["x" | "X", label] if graphs.lines and graphs.classes[-1] is None:
+                        graphs.classes[-1] = label
+                        graphs.end()
+                    case [first, *_] if not first.startswith(("#", "%", "s")):
+                        raise _unexpected(
+                            line, "'n ID LABEL', 'e ID ID LABEL', 'g NAME' or 'x CLASS'"
+                        )
+            except MalformedGraph as fault:
+                raise InputError(f"{file}, line {number}: {fault.problem}") from None
+    if graphs.is_open:
+        raise InputError(f"{file} ends inside the graph at line {graphs.lines[-1]}")
     yield graphs.block(file)
 
 

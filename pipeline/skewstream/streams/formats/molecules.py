@@ -17,7 +17,13 @@ from skewstream.errors import InputError, some
 from skewstream.streams.files import File, open_bytes
 from skewstream.streams.formats.delimited import read_rows
 from skewstream.streams.formats.layout import Layout
-from skewstream.streams.formats.records import GRAPHS_PER_BLOCK, Block, ReadOptions, column_named
+from skewstream.streams.formats.records import (
+    GRAPHS_PER_BLOCK,
+    Block,
+    ReadOptions,
+    column_named,
+    record_fields,
+)
 
 MOST_UNREADABLE = 0.1  # past this share the fault is the file's, not a few records'
 ELEMENTS = [Chem.GetPeriodicTable().GetElementSymbol(number) for number in range(119)]
@@ -76,10 +82,9 @@ def read_sdf(file: File, options: ReadOptions) -> Iterator[Block]:
             )
             unreadable += (count + 1 + np.flatnonzero(~readable)).tolist()
             count += len(readable)
-            names = dict.fromkeys(name for record in fields for name in record)
             if fields:
                 yield Block(
-                    pa.table({name: [record.get(name) for record in fields] for name in names}),
+                    record_fields(fields),
                     graphs,
                 )
             if len(readable) < GRAPHS_PER_BLOCK:

@@ -18,10 +18,13 @@ class ReadOptions:
     label: str | None = None
     drop: tuple[str, ...] = ()
     keep: tuple[str, ...] = ()  # as features, even if they look like ids or give the label away
+    text: str | None = None
+    time: str | None = None
+    time_format: str | None = None
 
     def text_columns(self) -> list[str]:
         """Columns that are named, and need not hold numbers even if they seem to."""
-        return [name for name in (self.label, *self.drop) if name]
+        return [name for name in (self.label, self.time, *self.drop) if name]
 
 
 class Block(NamedTuple):
@@ -39,6 +42,11 @@ def require_width(file: object, columns: int) -> None:
 
 def text_fields(**columns: list[str | None]) -> pa.Table:
     return pa.table({name: pa.array(values, pa.string()) for name, values in columns.items()})
+
+
+def record_fields(records: list[dict[str, str]]) -> pa.Table:
+    names = dict.fromkeys(name for record in records for name in record)
+    return text_fields(**{name: [record.get(name) for record in records] for name in names})
 
 
 def column_named(wanted: str, names: Iterable[str]) -> str | None:

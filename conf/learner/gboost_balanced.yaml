@@ -1,0 +1,2 @@
+# Graphs: gBoost on chunks under-sampled to balance
+_target_: skewlearn.BalancedGBoost

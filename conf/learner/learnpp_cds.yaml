@@ -1,0 +1,2 @@
+# Any stream: Learn++.CDS, which balances each chunk with SMOTE
+_target_: skewlearn.LearnPPCDS

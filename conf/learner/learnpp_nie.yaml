@@ -1,0 +1,2 @@
+# Any stream: Learn++.NIE, which bags each chunk's majority
+_target_: skewlearn.LearnPPNIE

@@ -1,0 +1,2 @@
+# Rows: electricity prices in New South Wales (download)
+_target_: skewstream.streams.datasets.electricity

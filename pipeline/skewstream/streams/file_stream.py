@@ -1,0 +1,132 @@
+"""One source of files as a stream, read through its spool."""
+
+import zipfile
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import rdkit
+
+from skewlearn.arrays import Floats, Ints
+from skewlearn.sources import source_digest
+from skewstream.disk_cache import cached_folder
+from skewstream.errors import InputError, some
+from skewstream.fingerprints import fingerprint
+from skewstream.streams import spool
+from skewstream.streams.classes import settle_classes
+from skewstream.streams.files import content_digest, ending, locate
+from skewstream.streams.formats.records import ReadOptions, column_named
+from skewstream.streams.formats.tu import tu_parts
+from skewstream.streams.operations import Selection
+from skewstream.streams.parsing import parse_into
+from skewstream.streams.screening import decides_the_class
+from skewstream.streams.stream import Rows, Stream, StreamInfo
+from skewstream.streams.tables import Feature, as_frame
+
+CHUNK_SIZES = {"graphs": 1500, "table": 1000}
+SCREENED_VALUES = 2**21
+
+
+class FileStream(Stream):
+    def __init__(self, path: Path, options: ReadOptions, positive: object) -> None:
+        self._path, self._options = path.absolute(), options
+        self._content = self._content_fingerprint(path)
+        self._key = fingerprint(
+            self._content, source_digest(parse_into.__module__), rdkit.__version__
+        )
+        self._facts = facts = spool.read_facts(self._folder())
+        texts = facts["names"]["labels"]
+        counts = np.array(facts["label_counts"])
+        self._blank_labels = facts["length"] - counts.sum()
+        classes, codes = settle_classes(list(texts), counts, positive)
+        self._class_of = np.append(codes, spool.BLANK)
+        self._columns, notes = self._screen_features()
+        features = [facts["features"][column] for column in self._columns]
+        categories = [facts["names"].get(f"column {name}") for name in features]
+        self.info = StreamInfo(
+            kind=facts["kind"],
+            length=facts["length"],
+            classes=classes,
+            chunk_size=CHUNK_SIZES[facts["kind"]],
+            fingerprint=fingerprint(self._content, classes),
+            origin=self._content,
+            features=tuple(
+                Feature(name, None if values is None else tuple(values))
+                for name, values in zip(features, categories, strict=True)
+            ),
+            notes=(*facts["notes"], *notes),
+        )
+
+    def examples(self, rows: Rows) -> Any:
+        if self.info.kind == "graphs":
+            return spool.read_graphs(self._folder(), self._facts, rows)
+        values = spool.read_values(self._folder(), self._facts, rows)
+        if len(self._columns) < values.shape[1]:
+            values = values.take(self._columns, axis=1)
+        return as_frame(values, self.info.features)
+
+    def codes(self, rows: Rows) -> Ints:
+        return self._class_of[self._raw_codes(rows)]
+
+    def times(self, rows: Rows) -> Floats:
+        if self._options.time is None:
+            return super().times(rows)
+        return np.array(spool.mapped(self._folder(), "times")[rows])
+
+    def usable_part(self) -> Stream:
+        """The examples that have a label, in order of time if they have one."""
+        stream = self._labelled_part()
+        if self._options.time is None:
+            return stream
+        return Selection(stream, np.argsort(stream.times(slice(None)), kind="stable"), "by time")
+
+    def _labelled_part(self) -> Stream:
+        if self._blank_labels in (0, len(self)):
+            return self
+        blank = self._raw_codes(slice(None)) == spool.BLANK
+        places = some(np.flatnonzero(blank) + 1)
+        note = f"{self._path.name}: left out for having no label: example {places}"
+        return Selection(self, np.flatnonzero(~blank), "labelled", note)
+
+    def _screen_features(self) -> tuple[list[int], list[str]]:
+        """The columns that stay features, and notes on those that give the label away."""
+        names, columns, notes = self._facts["features"], [], []
+        if not names:
+            return [], []
+        rows = slice(0, None, self._facts["length"] // min(SCREENED_VALUES // len(names), 5000) + 1)
+        codes = self.codes(rows)
+        sample = spool.read_values(self._folder(), self._facts, rows)[codes >= 0].T
+        for column, (name, values) in enumerate(zip(names, sample, strict=True)):
+            columns.append(column)
+            if column_named(name, self._options.keep) or not decides_the_class(
+                values, codes[codes >= 0]
+            ):
+                continue
+            if len(np.unique(values)) <= codes.max() + 2 and len(names) > 1:
+                columns.pop()
+                remedy = f"so it is left out; stream.keep=[{name}] keeps it"
+            else:
+                remedy = f"which is suspect; stream.drop=[{name}] leaves it out"
+            notes.append(f"{self._path.name}: column {name} alone gives the class, {remedy}")
+        return columns, notes
+
+    def _raw_codes(self, rows: Rows) -> Ints:
+        return spool.mapped(self._folder(), "labels")[rows]
+
+    def _folder(self) -> Path:
+        return cached_folder("streams", self._key, self._parse)
+
+    def _parse(self, folder: Path) -> None:
+        parse_into(folder, locate(self._path), self._options, self._path)
+        if self._content_fingerprint(self._path) != self._content:
+            raise InputError(f"{self._path} has changed since it was opened")
+
+    def _content_fingerprint(self, path: Path) -> str:
+        files = locate(path)
+        is_whole_zip = isinstance(files[0], zipfile.Path) and path.is_file()
+        if is_whole_zip and len(files) > 1 and not tu_parts(files):
+            raise InputError(
+                f"{path} holds {some((file.name for file in files), 12)}. Name one, as in "
+                f"{path}/{files[0].name}, or read them all in order with '{path}/*'"
+            )
+        return fingerprint([(ending(file), content_digest(file)) for file in files], self._options)
