@@ -46,12 +46,17 @@ def is_promising(goal: Goal, node: int, edges: int, graphs: Ints) -> bool:
     score = abs(2 * (positive - negative) - goal.total)
     if score > goal.leaders[-1]["score"] - TIE:
         _nominate(goal.leaders, score, node, edges, graph_set)
-    if len(graphs) == 1 or (
-        len(graphs) == 2 and goal.singled_out[graphs[0]] and goal.singled_out[graphs[1]]
-    ):
-        return False
+
     bound = max(2 * positive - goal.total, 2 * negative + goal.total)  # the paper has −T twice
     return bool(bound > goal.leaders[-1]["score"] + TIE)
+
+
+@inlined
+def has_no_new_subset(goal: Goal, graphs: Ints) -> bool:
+    """Whether the tree already has a pattern for every smaller set of these graphs."""
+    return len(graphs) == 1 or bool(
+        len(graphs) == 2 and goal.singled_out[graphs[0]] and goal.singled_out[graphs[1]]
+    )
 
 
 @inlined

@@ -9,7 +9,7 @@ import numpy as np
 
 from skewlearn.arrays import Ints, Records
 from skewlearn.compiled import inlined, kernel, subroutine
-from skewlearn.graphs.bounds import Goal, first_forced_order, is_promising
+from skewlearn.graphs.bounds import Goal, first_forced_order, has_no_new_subset, is_promising
 from skewlearn.graphs.dfs_code import Code, is_minimal, set_edge
 from skewlearn.graphs.embeddings import Stack, list_graphs, push_edge, push_vertex
 from skewlearn.graphs.index import SearchIndex
@@ -64,6 +64,7 @@ def explore(
                 pattern["first_graph"] : pattern["first_graph"] + pattern["support"]
             ]
             descend &= is_promising(goal, node, pattern["edges"], graphs)
+            descend &= pattern["first_child"] != UNEXPANDED or not has_no_new_subset(goal, graphs)
         if descend and pattern["first_child"] == UNEXPANDED and limits.max_work:
             if tree.tally[0]["work"] > limits.max_work:
                 return BUDGET_SPENT

@@ -59,6 +59,6 @@ def test_identical_titles_with_opposite_labels_do_not_exhaust_the_budget(repeats
 
 def test_a_spent_budget_is_recorded_and_still_gives_a_model():
     graphs = [nx.complete_graph(12), nx.complete_graph(12), nx.path_graph(9)] * 10
-    model = GEBoost(min_support=0, budget=1000).fit(graphs, [1, 0, 0] + [1, 1, 0] * 9)
+    model = GEBoost(min_support=0).fit(graphs, [1, 0, 0] + [1, 1, 0] * 9)
     assert [event.kind for event in model.events_] == ["budget reached"]
     assert model.predict(graphs[1:3]).tolist() == [1, 0]
