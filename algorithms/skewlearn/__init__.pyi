@@ -1,7 +1,11 @@
 from .base import StreamClassifier as StreamClassifier
 from .checks import check_learner as check_learner
+from .chunked.awe import AWE as AWE
+from .chunked.ecfd import ECFD as ECFD
 from .chunked.learnpp import LearnPPCDS as LearnPPCDS
 from .chunked.learnpp import LearnPPNIE as LearnPPNIE
+from .chunked.selection import FCBF as FCBF
+from .chunked.selection import UFF as UFF
 from .graphs.batch import GraphBatch as GraphBatch
 from .graphs.geboost import BalancedGBoost as BalancedGBoost
 from .graphs.geboost import GBoost as GBoost
@@ -22,5 +26,6 @@ from .online.neighbourhood import (
 from .online.neighbourhood import (
     NeighbourhoodUndersamplingBagging as NeighbourhoodUndersamplingBagging,
 )
+from .trees.cvfdt import CVFDT as CVFDT
 from .trees.learners import HoeffdingTree as HoeffdingTree
 from .trees.learners import NaiveBayes as NaiveBayes

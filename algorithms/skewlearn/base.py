@@ -19,6 +19,7 @@ class Event(NamedTuple):
     example: int  # the first of the block in which it happened, counted from the stream's start
     kind: str
     detail: str
+    value: float | None
 
 
 class StreamClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
@@ -31,6 +32,7 @@ class StreamClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     takes: ClassVar[tuple[Kind, ...]] = ("table",)
     learns_by: ClassVar[Literal["chunk", "example"]] = "chunk"
     max_classes: ClassVar[int] = 1000
+    signals_drift: ClassVar[bool] = False  # by reporting "drift signalled"
 
     classes_: Array
     examples_: int
@@ -131,8 +133,8 @@ class StreamClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def _classes_grew(self, old_places: Ints) -> None:
         """Called when `classes_` has grown, with the places of the earlier classes in it."""
 
-    def _report(self, kind: str, detail: str = "") -> None:
-        self.events_.append(Event(self.examples_, kind, detail))
+    def _report(self, kind: str, detail: str = "", value: float | None = None) -> None:
+        self.events_.append(Event(self.examples_, kind, detail, value))
 
     def _accept(self, X: Any, y: ArrayLike, declared: ArrayLike | None) -> tuple[Any, Ints]:
         labels = np.asarray(y)

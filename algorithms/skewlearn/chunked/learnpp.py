@@ -8,6 +8,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 from skewlearn.arrays import Floats, Ints
 from skewlearn.base import Kind
+from skewlearn.chunked.awe import weighted_vote
 from skewlearn.chunked.bases import BoostedBase, SubgraphBase, TableBase
 from skewlearn.graphs.batch import as_batch, holds_graphs
 from skewlearn.graphs.features import MostFrequent
@@ -16,7 +17,6 @@ from skewlearn.graphs.mining import Mining
 from skewlearn.settings import require, require_choice, require_count, require_number
 from skewlearn.table import Categorical
 from skewlearn.table_learner import TableClassifier
-from skewlearn.trees.forest import probabilities
 from skewlearn.trees.learners import HoeffdingTree, NaiveBayes
 
 BASES = {"tree": DecisionTreeClassifier, "hoeffding_tree": HoeffdingTree, "naive_bayes": NaiveBayes}
@@ -109,11 +109,8 @@ class _LearnPP(TableClassifier):
         return np.asarray(scores.reshape(len(members), -1, *shape).mean(axis=1))
 
     def _vote(self, scores: Floats) -> Floats:
-        """If every weight is 0, the members count equally."""
         weights = np.array([self._vote_weight(history) for history in self.error_odds_])
-        return probabilities(
-            np.tensordot(weights if weights.any() else np.ones(len(weights)), scores, 1)
-        )
+        return weighted_vote(weights, scores)
 
     def _vote_weight(self, history: list[float]) -> float:
         recency = expit(self.slope * (np.arange(len(history)) - self.midpoint)) + 1e-300

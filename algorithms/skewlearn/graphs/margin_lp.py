@@ -18,8 +18,12 @@ from ortools.linear_solver import _pywraplp, linear_solver_pb2, pywraplp
 from skewlearn.arrays import Array, Bools, Floats
 
 # Presolve would discard the last basis, and a new row leaves that basis dual feasible.
-WARM_START = "use_preprocessing:false use_dual_simplex:true use_scaling:false"
-COLD_START = "use_preprocessing:true"  # for the rare warm solve that rounding errors spoil
+WARM_START = (
+    "use_preprocessing:false use_dual_simplex:true use_scaling:false "
+    "solution_feasibility_tolerance:1e-4"
+)
+# For the rare warm solve that rounding spoils. Multipliers that are a little off still classify.
+COLD_START = "use_preprocessing:true use_dual_simplex:true change_status_to_imprecise:false"
 # Until there are enough stumps, countless μ reach γ = 0 and the simplex method stalls among them.
 # Distinct costs on μ cut its iterations to a third, and move γ by less than this.
 TIE_BREAK = 1e-5

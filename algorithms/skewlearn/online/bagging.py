@@ -5,8 +5,9 @@ import numpy as np
 from skewlearn.arrays import Floats, Ints
 from skewlearn.compiled import kernel
 from skewlearn.online.poisson import PoissonWeights
-from skewlearn.settings import require_count, require_share
+from skewlearn.settings import require_choice, require_count, require_share
 from skewlearn.table import Categorical, Lesson
+from skewlearn.trees.forest import NAIVE_BAYES, TreeSettings
 from skewlearn.trees.learners import ForestClassifier
 
 MAX_TREES = 10_000
@@ -15,7 +16,8 @@ MAX_TREES = 10_000
 class OnlineBagging(ForestClassifier):
     """OB: each of `n_estimators` Hoeffding trees learns each example with a Poisson(1) weight.
 
-    The other parameters are those of `HoeffdingTree`; `memory_mb` is for all trees together.
+    `base="naive_bayes"` bags naive Bayes instead. The other parameters are those of
+    `HoeffdingTree`; `memory_mb` is for all trees together.
 
     Examples
     --------
@@ -38,8 +40,10 @@ class OnlineBagging(ForestClassifier):
         memory_mb: float = 256,
         categorical_features: Categorical = None,
         random_state: int | None = None,
+        base: str = "tree",
     ) -> None:
         self.n_estimators = n_estimators
+        self.base = base
         self.grace_period = grace_period
         self.delta = delta
         self.tie_threshold = tie_threshold
@@ -50,6 +54,10 @@ class OnlineBagging(ForestClassifier):
     def check_settings(self) -> None:
         super().check_settings()
         require_count("n_estimators", self.n_estimators, high=MAX_TREES)
+        require_choice("base", self.base, ("tree", "naive_bayes"))
+
+    def _tree_settings(self) -> TreeSettings:
+        return NAIVE_BAYES if self.base == "naive_bayes" else super()._tree_settings()
 
     def _start(self) -> None:
         self.forest_ = self._new_forest(self.n_estimators)

@@ -152,7 +152,7 @@ def attempt_split(trees: Trees, node: int) -> bool:
     feature, lead = rank_features(stats, slot, branches)
     if feature < 0 or (lead <= bound and bound >= growth.tie_threshold):
         return False
-    count = fill_branches(stats, slot, feature, branches)
+    count = fill_branches(stats, slot, feature, branches.thresholds[feature], branches)
     if count <= room:
         split(pool, stats, np.int64(node), feature, branches, count)
     return bool(count <= room)

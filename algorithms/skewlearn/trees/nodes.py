@@ -23,9 +23,13 @@ NODE = np.dtype(
         ("outside", "u4"),  # a child; the other is the next node. A leaf is its own child.
         ("slot", "i4"),  # of its statistics
         ("tree", "u4"),
+        ("born", "i8"),  # by its tree's clock. From here on, only CVFDT uses the fields.
+        ("alternate", "i8"),  # the root of a rival subtree, or −1
+        ("alternate_lead", "i8"),  # how many more examples the rival has got right in this trial
+        ("trials", "i8"),
     ]
 )
-TREE = np.dtype([("root", "i8"), ("slots", "i8")])
+TREE = np.dtype([("root", "i8"), ("slots", "i8"), ("clock", "i8")])
 
 
 class Pool(NamedTuple):
@@ -88,6 +92,7 @@ def plant(pool: Pool, stats: Statistics, tree: int, inherited: Floats) -> int:
     """A new root for a tree or a subtree."""
     root = take(pool.free_pairs)
     _make_bare(pool, root, tree)
+    _make_bare(pool, root + 1, tree)
     _give_slot(pool, stats, root, inherited)
     return root
 
@@ -113,6 +118,37 @@ def split(
 
 
 @inlined
+def threshold_of(pool: Pool, node: int) -> float:
+    test = pool.nodes[node]
+    return float(test["high"] if test["low"] == -np.inf else test["low"])
+
+
+@subroutine
+def discard(pool: Pool, pair: int) -> None:
+    """Free a pair of nodes and all below them. The stack of free pairs serves as the queue."""
+    give(pool.free_pairs, pair)
+    place = pool.free_pairs[0]
+    while place <= pool.free_pairs[0]:
+        for node in range(pool.free_pairs[place], pool.free_pairs[place] + 2):
+            release_slot(pool, node)
+            if not is_leaf(pool, node):
+                give(pool.free_pairs, pool.nodes[node]["outside"])
+            if pool.nodes[node]["alternate"] >= 0:
+                give(pool.free_pairs, pool.nodes[node]["alternate"])
+        place += 1
+
+
+@subroutine
+def transplant(pool: Pool, node: int) -> None:
+    """Put a node's alternate, which is never a leaf, in its place."""
+    alternate = pool.nodes[node]["alternate"]
+    discard(pool, np.int64(pool.nodes[node]["outside"]))
+    release_slot(pool, node)
+    pool.nodes[node] = pool.nodes[alternate]
+    give(pool.free_pairs, alternate)
+
+
+@inlined
 def release_slot(pool: Pool, node: int) -> None:
     if pool.nodes[node]["slot"] != NO_SLOT:
         give(pool.free_slots, pool.nodes[node]["slot"])
@@ -135,6 +171,7 @@ def _make_bare(pool: Pool, node: int, tree: int) -> None:
     leaf = pool.nodes[node]
     leaf["low"], leaf["high"], leaf["feature"], leaf["outside"] = np.inf, -np.inf, 0, node
     leaf["slot"], leaf["tree"] = NO_SLOT, tree
+    leaf["born"], leaf["alternate"] = pool.trees[tree]["clock"], -1
 
 
 @inlined

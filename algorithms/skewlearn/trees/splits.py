@@ -76,13 +76,15 @@ def rank_features(stats: Statistics, slot: int, branches: Branches) -> Ranking:
 
 
 @subroutine
-def fill_branches(stats: Statistics, slot: int, feature: int, branches: Branches) -> int:
-    """The split that `rank_features` found for a feature. Returns its number of branches."""
+def fill_branches(
+    stats: Statistics, slot: int, feature: int, threshold: float, branches: Branches
+) -> int:
+    """A feature's split, at the threshold if it is numeric. Returns its number of branches."""
     numeric = len(branches.entropies) - WIDTH - stats.denominators.shape[2]
     if feature >= numeric:
         return _fill_nominal(stats, slot, feature - numeric, branches)
     group, place = divmod(feature, WIDTH)
-    branches.bounds[0] = branches.thresholds[feature]
+    branches.bounds[0] = threshold
     for label in range(stats.classes.shape[1]):
         below, above = _sides(stats.moments[slot, label, group], splat(branches.bounds[0]))
         branches.weights[0, label], branches.weights[1, label] = (
@@ -90,6 +92,13 @@ def fill_branches(stats: Statistics, slot: int, feature: int, branches: Branches
             lane(above, place),
         )
     return 2
+
+
+@subroutine
+def entropy_of(
+    stats: Statistics, slot: int, feature: int, threshold: float, branches: Branches
+) -> float:
+    return _entropy(branches.weights[: fill_branches(stats, slot, feature, threshold, branches)])
 
 
 @inlined

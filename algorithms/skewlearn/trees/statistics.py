@@ -28,7 +28,13 @@ LEAF = np.dtype(
         ("seen", "f8"),  # the weight that it has seen itself
     ]
 )
-CLASS = np.dtype([("weight", "f8"), ("log_prior", "f8")])  # −∞ until the leaf has seen the class
+CLASS = np.dtype(
+    [
+        ("weight", "f8"),
+        ("log_prior", "f8"),  # −∞ until the leaf has seen the class
+        ("inherited", "f8"),  # the part of the weight that came from its parent
+    ]
+)
 
 
 class Statistics(NamedTuple):
@@ -57,8 +63,12 @@ def empty_statistics(
 def reset(stats: Statistics, slot: int, inherited: Floats) -> None:
     """Start a leaf with its parent's estimate of its class weights."""
     for label in range(len(inherited)):
-        stats.classes[slot, label]["weight"] = inherited[label]
-        stats.classes[slot, label]["log_prior"] = -np.inf
+        own = stats.classes[slot, label]
+        own["weight"], own["inherited"], own["log_prior"] = (
+            inherited[label],
+            inherited[label],
+            -np.inf,
+        )
     leaf = stats.leaves[slot]
     leaf["weight"] = leaf["weight_at_attempt"] = inherited.sum()
     leaf["bayes_lead"] = leaf["seen"] = 0
@@ -85,6 +95,20 @@ def observe(stats: Statistics, slot: int, values: Floats, label: int, weight: fl
             stats.counts[slot, label, unsigned(value)] = before + weight
             newly_seen = int(before + weight > SMALLEST_WEIGHT) - int(before > SMALLEST_WEIGHT)
             stats.denominators[slot, label, feature] += weight + newly_seen
+
+
+@inlined
+def forget(stats: Statistics, slot: int, values: Floats, label: int, was_seen: bool) -> None:
+    """Take out an example of weight 1. One from before the leaf's time is in what it inherited."""
+    leaf, own = stats.leaves[slot], stats.classes[slot, label]
+    weight = 1.0 if was_seen else min(own["inherited"], 1.0)
+    leaf["weight_at_attempt"] -= weight
+    if was_seen:
+        observe(stats, slot, values, label, -1.0)
+    else:
+        leaf["weight"] -= weight
+        own["weight"] -= weight
+        own["inherited"] -= weight
 
 
 @inlined
