@@ -3,7 +3,11 @@ from .store.results import load_events as load_events
 from .store.results import load_runs as load_runs
 from .store.results import load_windows as load_windows
 from .streams.arrangement import arrange as arrange
+from .streams.generators.classic import Hyperplane as Hyperplane
+from .streams.generators.classic import Led as Led
+from .streams.generators.classic import Sea as Sea
 from .streams.generators.difficulty import Difficulty as Difficulty
+from .streams.generators.feature_drift import FeatureDrift as FeatureDrift
 from .streams.generators.motifs import Motifs as Motifs
 from .streams.reading import read_stream as read_stream
 from .streams.stream import Stream as Stream

@@ -8,6 +8,7 @@ import numpy as np
 
 from skewlearn.arrays import Floats, Ints
 from skewlearn.base import StreamClassifier
+from skewstream.evaluation.detection import detection_metrics
 from skewstream.evaluation.scoreboard import Scoreboard
 from skewstream.evaluation.stopwatch import timed
 from skewstream.streams.noise import Noise
@@ -54,6 +55,7 @@ class Evaluation:
         self._windows = stream.cuts(protocol.window_size)
         self._classes = np.arange(len(stream.info.classes))
         self._scoreboard = Scoreboard(self._windows, protocol.warmup, len(self._classes))
+        self._events: list[dict[str, Any]] = []
 
     def advance(self, stream: Stream, chunk: Chunk) -> None:
         start, stop, examples, seconds = chunk
@@ -67,22 +69,26 @@ class Evaluation:
             )
         self._check(scores, stop - start)
         self._scoreboard.add(stream.codes(slice(start, stop)), scores, seconds + spent)
+        self._collect_events(stop - 1)
 
-    def outcome(self) -> Outcome:
-        windows = self._scoreboard.windows()
-        events = self.learner.events_
-        return Outcome(
-            self._scoreboard.summary(windows),
-            {
-                "windows": windows,
-                "events": {
-                    "window": [self._scoreboard.window_of(event.example) for event in events],
-                    "example": [event.example for event in events],
-                    "event": [event.kind for event in events],
-                    "detail": [event.detail for event in events],
-                },
-            },
-        )
+    def outcome(self, stream: Stream) -> Outcome:
+        board, events = self._scoreboard, self._events
+        windows = board.windows()
+        summary = board.summary(windows)
+        if self.learner.signals_drift and stream.info.generated:
+            signalled = [event["window"] for event in events if event["event"] == "drift signalled"]
+            drifts = [
+                (board.window_of(start), board.window_of(end)) for start, end in stream.info.drifts
+            ]
+            summary |= detection_metrics(signalled, drifts, len(self._windows) - 1)
+        return Outcome(summary, {"windows": windows, "events": _columns(events)})
+
+    def _collect_events(self, last_example: int) -> None:
+        """A learner knows what it reports only at the end of the chunk."""
+        place = {"window": self._scoreboard.window_of(last_example), "example": last_example}
+        for _, kind, detail, value in self.learner.events_:
+            self._events.append(place | {"event": kind, "detail": detail, "value": value})
+        self.learner.events_.clear()
 
     def _test_then_train(self, examples: Any, noisy: Any, labels: Ints) -> Floats:
         learner, delay, classes = self.learner, self._protocol.label_delay, self._classes
@@ -98,3 +104,7 @@ class Evaluation:
             raise ValueError(f"{name} gave probabilities of shape {scores.shape}, not {expected}")
         if not 0 <= scores.min() <= scores.max() <= 1:
             raise ValueError(f"{name} gave probabilities that are not all between 0 and 1")
+
+
+def _columns(rows: list[dict[str, Any]]) -> dict[str, list[Any]]:
+    return {name: [row[name] for row in rows] for name in (rows[0] if rows else ())}

@@ -123,7 +123,7 @@ class Results:
         known = set(stored["run_id"].unique().to_pylist())
         columns: dict[str, list[Any]] = {column: [] for column in schema.names}
         for entry in sorted(entries, key=lambda entry: entry["run"]["finished"]):
-            if name in entry and (run_id := entry["run"]["run_id"]) not in known:
+            if entry.get(name) and (run_id := entry["run"]["run_id"]) not in known:
                 known.add(run_id)
                 for column, values in entry[name].items():
                     columns[column] += values

@@ -36,6 +36,10 @@ RUNS = IDENTITY | {
     **dict.fromkeys(METRICS, REAL),
     **{f"pooled_{name}": REAL for name in METRICS},
     "learner_seconds": REAL,
+    "false_alarms": WHOLE,
+    "false_alarm_rate": REAL,
+    "missed_drifts": WHOLE,
+    "drift_delay": REAL,
     "classes": pa.list_(TEXT),
     "positive": TEXT,
     "drift_starts": pa.list_(WHOLE),
@@ -66,5 +70,5 @@ DETAILS = {
         **dict.fromkeys(METRICS, REAL),
         "learner_seconds": REAL,
     },
-    "events": {"window": WHOLE, "example": WHOLE, "event": TEXT, "detail": TEXT},
+    "events": {"window": WHOLE, "example": WHOLE, "event": TEXT, "detail": TEXT, "value": REAL},
 }

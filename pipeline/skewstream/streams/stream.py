@@ -27,6 +27,7 @@ class StreamInfo:
     origin: str  # the same for the data or the generator's code, whatever the seed
     features: tuple[Feature, ...] = ()  # of a table
     drifts: tuple[tuple[int, int], ...] = ()  # the start and end of each, where they are known
+    generated: bool = False  # then `drifts` lists them all
     own_cuts: tuple[int, ...] = ()  # where chunks are periods of time, and not of one size
     notes: tuple[str, ...] = ()  # what was left out or assumed in reading
 

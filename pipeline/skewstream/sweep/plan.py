@@ -13,7 +13,6 @@ from skewlearn.sources import source_digest
 from skewstream.errors import InputError, blaming, some
 from skewstream.evaluation.loop import Protocol
 from skewstream.fingerprints import fingerprint
-from skewstream.streams.generators.generated import GeneratedStream
 from skewstream.streams.noise import Noise
 from skewstream.streams.operations import require_mixed_classes
 from skewstream.streams.stream import StreamInfo
@@ -205,7 +204,7 @@ def _stream_facts(recipe: Recipe, name: str) -> _StreamFacts:
     if len(stream.info.classes) < 2:
         found = f"only the class {stream.info.classes[0]}" if stream.info.classes else "no labels"
         raise InputError(f"{name} has {found}; name the label's column or field with stream.label")
-    if recipe.settings.get("shuffle") is None and not isinstance(stream, GeneratedStream):
+    if recipe.settings.get("shuffle") is None and not stream.info.generated:
         require_mixed_classes(stream, name)
     return _StreamFacts(stream.info, int(stream.cuts()[1]))
 

@@ -33,7 +33,7 @@ def _evaluate(run: Run, so_far: Evaluation | None, chunks: Iterable[Chunk]) -> E
     evaluation = so_far or Evaluation(build_learner(run.learner), stream, run.protocol)
     for chunk in chunks:
         evaluation.advance(stream, chunk)
-    return evaluation.outcome() if chunk.stop == len(stream) else evaluation
+    return evaluation.outcome(stream) if chunk.stop == len(stream) else evaluation
 
 
 def _stream(run: Run) -> Stream:

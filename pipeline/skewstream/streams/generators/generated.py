@@ -28,7 +28,9 @@ class GeneratedStream(Stream):
         self.seed = seed
         origin = source_digest(type(self).__module__)
         content = fingerprint(type(self).__name__, origin, settings, length, seed)
-        self.info = StreamInfo(length=length, fingerprint=content, origin=origin, **facts)
+        self.info = StreamInfo(
+            length=length, fingerprint=content, origin=origin, generated=True, **facts
+        )
         self._recent: dict[int, tuple[Any, Ints]] = {}
 
     def _describe_table(
@@ -88,6 +90,8 @@ def concept_at(times: Ints, drifts: tuple[tuple[int, int], ...], rng: np.random.
 
 def even_drifts(length: int, count: int, width: float = 0) -> tuple[tuple[int, int], ...]:
     """Drifts that cut the stream into equal parts, each lasting the share `width` of a part."""
+    require_count("length", length)
+    require_count("drifts", count, low=0, high=1000)
     part = length / (count + 1)
     return tuple(
         (round(part * (n - width / 2)), round(part * (n + width / 2))) for n in range(1, count + 1)

@@ -8,7 +8,7 @@ import numpy as np
 from skewlearn.arrays import Ints
 from skewlearn.graphs.batch import GraphBatch, GraphBuilder
 from skewlearn.graphs.patterns import Pattern
-from skewlearn.settings import require_choice, require_count, require_number, require_share
+from skewlearn.settings import require_choice, require_number, require_share
 from skewstream.streams.generators.generated import GeneratedStream, concept_at, even_drifts
 
 SKELETON_ATOMS = "CCCCCCCCCCCCCCNNNOOS"
@@ -45,10 +45,8 @@ class Motifs(GeneratedStream):
         overlap: float = 0.2,
         seed: int = 0,
     ) -> None:
-        require_count("length", length)
         require_share("positive_rate", positive_rate)
         require_choice("drift", drift, DRIFT_WIDTHS)
-        require_count("drifts", drifts, low=0, high=1000)
         require_number("overlap", overlap, high=1)
         self.positive_rate, self.overlap = positive_rate, overlap
         changes = even_drifts(length, drifts, DRIFT_WIDTHS[drift])

@@ -1,0 +1,2 @@
+# Tables: the ensemble for feature drift; learner.selector=uff or fcbf
+_target_: skewlearn.ECFD

@@ -1,0 +1,2 @@
+# Generated wide rows in which the relevant features change
+_target_: skewstream.FeatureDrift

@@ -1,0 +1,2 @@
+# Generated rows split by a plane that keeps turning
+_target_: skewstream.Hyperplane

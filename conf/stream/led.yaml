@@ -1,0 +1,2 @@
+# Generated seven-segment digits whose lights trade places
+_target_: skewstream.Led

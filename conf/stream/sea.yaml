@@ -1,0 +1,2 @@
+# Generated rows with a threshold that jumps
+_target_: skewstream.Sea
