@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import psutil
 
-REPEATS = 5
+REPEATS = 3
 
 
 def cpu_seconds(work: Callable[..., object], *arguments: object, **options: object) -> float:

@@ -13,6 +13,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 # numba checks a signed index for being negative at every use, so hot loops count unsigned.
 unsigned = cast(Callable[[Any], int], np.uint64)
+signed = cast(Callable[[Any], int], np.int64)  # so that a subroutine is compiled for one type
 
 # Lets sums and products run in vector registers, while NaN and infinity keep their meaning.
 VECTOR_MATH = {"reassoc", "nsz", "contract"}

@@ -31,7 +31,8 @@ class TableBase:
     def train(
         self, values: Any, labels: Array, rows: Ints, smote: bool, rng: np.random.Generator
     ) -> Fitted:
-        values, (classes, codes) = values[rows], np.unique(labels[rows], return_inverse=True)
+        values, classes = values[rows], np.unique(labels[rows])
+        codes: Ints = np.searchsorted(classes, labels[rows])
         if len(classes) == 1 or not values.shape[1]:
             return Fitted(None, classes, np.empty(0))
         numeric = min(self._numeric, values.shape[1])

@@ -80,7 +80,7 @@ def _rest_term(columns: Floats, k: int) -> Floats:
         np.empty(k * WIDTH),
         totals,
     )
-    return totals[:features] / (2 * rows)
+    return np.asarray(totals[:features] / (2 * rows))
 
 
 @kernel

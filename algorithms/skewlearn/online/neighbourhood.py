@@ -101,7 +101,7 @@ class HybridNeighbourhoodBagging(_NeighbourhoodBagging):
         self.undersampled_forest_ = self._new_forest(self.n_estimators)
         self.undersampled_poisson_ = self.poisson_.sibling()
         self.tallies_ = np.zeros((len(self.classes_), 2))  # NOOB's and NUOB's recent hits
-        self.unjudged_ = np.empty((0, 2), np.int64)  # both predictions, until the label arrives
+        self.unjudged_: Ints = np.empty((0, 2), np.int64)  # both predictions, until labels come
 
     def _classes_grew(self, old_places: Ints) -> None:
         super()._classes_grew(old_places)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from skewlearn.arrays import Floats, Ints
-from skewlearn.compiled import inlined, kernel, subroutine
+from skewlearn.compiled import inlined, kernel, signed, subroutine
 from skewlearn.settings import require_count
 from skewlearn.table import Categorical, Lesson
 from skewlearn.trees.forest import probabilities
@@ -129,7 +129,7 @@ def _forget_at(trees: Trees, node: int, values: Floats, label: int, time: int) -
     return (
         -1
         if is_leaf(trees.pool, node)
-        else np.int64(child(trees.pool, node, values[here["feature"]]))
+        else signed(child(trees.pool, node, values[here["feature"]]))
     )
 
 
@@ -145,15 +145,15 @@ def _teach(trees: Trees, window: Window, values: Floats, label: int) -> None:
             here["alternate_lead"] += (
                 _predict(trees, here["alternate"], values, label)[0] - was_right
             )
-            branch = np.int64(here["alternate"])
+            branch = signed(here["alternate"])
             while not is_leaf(pool, branch):
                 _learn_at(trees, window, branch, values, label)
-                branch = np.int64(child(pool, branch, values[pool.nodes[branch]["feature"]]))
+                branch = signed(child(pool, branch, values[pool.nodes[branch]["feature"]]))
             due = branch if _learn_at(trees, window, branch, values, label) and due < 0 else due
         due = node if _learn_at(trees, window, node, values, label) and due < 0 else due
         if is_leaf(pool, node):
             break
-        node = np.int64(child(pool, node, values[here["feature"]]))
+        node = signed(child(pool, node, values[here["feature"]]))
     if due >= 0:
         _review(trees, due)
 
@@ -164,19 +164,19 @@ def _predict(trees: Trees, root: int, values: Floats, label: int) -> tuple[int, 
     _, slot, best = consult(trees, root, values)
     leaf = trees.stats.leaves[slot]
     uses_bayes = leaf["seen"] > 0 and leaf["bayes_lead"] >= 0
-    return int((np.int64(best) if uses_bayes else majority_class(trees.stats, slot)) == label), best
+    return int((signed(best) if uses_bayes else majority_class(trees.stats, slot)) == label), best
 
 
 @subroutine
 def _learn_at(trees: Trees, window: Window, node: int, values: Floats, label: int) -> bool:
     """Returns whether the node is due for a review."""
-    slot = np.int64(trees.pool.nodes[node]["slot"])
+    slot = signed(trees.pool.nodes[node]["slot"])
     if slot == NO_SLOT:
         return False
     period = float(window.check_period)
     if is_leaf(trees.pool, node):
         period = trees.growth.grace_period
-        learn(trees, slot, values, label, 1.0, np.int64(_predict(trees, node, values, label)[1]))
+        learn(trees, slot, values, label, 1.0, signed(_predict(trees, node, values, label)[1]))
     else:
         observe(trees.stats, slot, values, label, 1.0)
     return bool(
@@ -198,14 +198,14 @@ def _review(trees: Trees, node: int) -> None:
     else:
         here["alternate_lead"], here["trials"] = 0, here["trials"] + 1
         if here["trials"] == MAX_TRIALS:
-            discard(pool, np.int64(here["alternate"]))
+            discard(pool, signed(here["alternate"]))
             here["alternate"] = -1
 
 
 @inlined
 def _start_alternate(trees: Trees, node: int) -> None:
     pool, stats, branches, here = trees.pool, trees.stats, trees.branches, trees.pool.nodes[node]
-    slot = np.int64(here["slot"])
+    slot = signed(here["slot"])
     bound, best = (
         hoeffding_bound(stats, slot, trees.growth.delta),
         rank_features(stats, slot, branches)[0],
@@ -213,7 +213,7 @@ def _start_alternate(trees: Trees, node: int) -> None:
     if best < 0:
         return
     lead = (
-        entropy_of(stats, slot, np.int64(here["feature"]), threshold_of(pool, node), branches)
+        entropy_of(stats, slot, signed(here["feature"]), threshold_of(pool, node), branches)
         - branches.entropies[best]
     )
     tie = trees.growth.tie_threshold
@@ -226,4 +226,4 @@ def _start_alternate(trees: Trees, node: int) -> None:
                 0,
                 0,
             )
-            split(pool, stats, np.int64(here["alternate"]), best, branches, count)
+            split(pool, stats, signed(here["alternate"]), best, branches, count)

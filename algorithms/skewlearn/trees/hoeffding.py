@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from skewlearn.arrays import Floats, Ints
-from skewlearn.compiled import inlined, kernel, subroutine, unsigned
+from skewlearn.compiled import inlined, kernel, signed, subroutine, unsigned
 from skewlearn.quick_math import exp
 from skewlearn.table import Lesson
 from skewlearn.trees.nodes import Pool, descend, descend_together, plant, release_slot, split
@@ -144,7 +144,7 @@ def grow(trees: Trees, node: int) -> None:
 @subroutine
 def attempt_split(trees: Trees, node: int) -> bool:
     pool, stats, growth, branches = trees.pool, trees.stats, trees.growth, trees.branches
-    slot = np.int64(pool.nodes[node]["slot"])
+    slot = signed(pool.nodes[node]["slot"])
     room = growth.max_slots - pool.trees[pool.nodes[node]["tree"]]["slots"]
     bound = hoeffding_bound(stats, slot, growth.delta)
     if bound == np.inf or room < 2:
@@ -154,5 +154,5 @@ def attempt_split(trees: Trees, node: int) -> bool:
         return False
     count = fill_branches(stats, slot, feature, branches.thresholds[feature], branches)
     if count <= room:
-        split(pool, stats, np.int64(node), feature, branches, count)
+        split(pool, stats, signed(node), feature, branches, count)
     return bool(count <= room)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from skewlearn.arrays import Floats, Ints, Records
-from skewlearn.compiled import inlined, subroutine, unsigned
+from skewlearn.compiled import inlined, signed, subroutine, unsigned
 from skewlearn.trees.splits import Branches
 from skewlearn.trees.statistics import Statistics, reset
 
@@ -112,7 +112,7 @@ def split(
                 )
                 _set_test(pool, node, feature, branches.bounds[middle - 1], lighter_first)
             goes_first = branch < middle
-            node = np.int64(child(pool, node, -np.inf if goes_first else np.inf))
+            node = signed(child(pool, node, -np.inf if goes_first else np.inf))
             first, end = (first, middle) if goes_first else (middle, end)
         _give_slot(pool, stats, node, branches.weights[branch])
 
@@ -142,7 +142,7 @@ def discard(pool: Pool, pair: int) -> None:
 def transplant(pool: Pool, node: int) -> None:
     """Put a node's alternate, which is never a leaf, in its place."""
     alternate = pool.nodes[node]["alternate"]
-    discard(pool, np.int64(pool.nodes[node]["outside"]))
+    discard(pool, signed(pool.nodes[node]["outside"]))
     release_slot(pool, node)
     pool.nodes[node] = pool.nodes[alternate]
     give(pool.free_pairs, alternate)

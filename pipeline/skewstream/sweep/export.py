@@ -22,7 +22,7 @@ def export_stream(path: Path, jobs: list[Job]) -> Stream:
         raise InputError(f"export writes one stream, but these overrides make {len(jobs)}")
     settings.require_known_keys(jobs)
     job, chosen = jobs[0], settings.settle_stream(jobs[0])
-    if str(path.resolve()) in np.ravel(chosen.settings.get("path")):
+    if str(path.resolve()) in np.ravel(chosen.settings.get("path", "")):
         raise InputError(f"{path} is the file being read; export to another name")
     forget_streams()
     stream = open_stream(

@@ -142,6 +142,7 @@ def test_a_tu_folder_round_trips(tmp_path):
         ("a.csv.gz", gzip.compress(CSV.encode())[:-20], "a.csv.gz: Compressed file ended"),
         ("a.zip", "not a zip", "a.zip: File is not a zip"),
     ],
+    ids=range(10),
 )
 def test_a_malformed_file_gets_a_located_message(tmp_path, name, text, message):
     with pytest.raises(InputError, match=message):
