@@ -14,6 +14,7 @@ warmup: null        # leading examples left out of a run's means; chunk_size
 label_delay: 0      # examples before a label arrives, or `chunk`
 seed: 0
 out: outputs/results
+report: true        # write OUT/report when the sweep ends
 data_dir: null      # where named data sets are kept; the user's cache
 
 grids: null         # in an experiment: several sweeps, where the full product is not wanted

@@ -39,8 +39,9 @@ def sweep(tmp_path, capsys, monkeypatch):
     monkeypatch.setattr(sys, "path", list(sys.path))
 
     def run(*overrides, command="run"):
-        defaults = ["cluster=threads", "out=out"] if command == "run" else []
-        status = main([command, "-cd", str(TESTS / "conf"), *defaults, *map(str, overrides)])
+        defaults = ["cluster=threads", "out=out", "report=false"] if command == "run" else []
+        defaults += ["-cd", str(TESTS / "conf")] if command != "report" else []
+        status = main([command, *defaults, *map(str, overrides)])
         captured = capsys.readouterr()
         return status, captured.out + captured.err
 

@@ -4,6 +4,12 @@ import numpy as np
 from scipy.stats import entropy, norm
 
 
+def log_density(x, mean, deviation):
+    """No feature counts as farther from its mean than where its density would underflow."""
+    reach = np.sqrt(2 * 700) * deviation
+    return norm.logpdf(np.clip(x, mean - reach, mean + reach), mean, deviation).sum()
+
+
 class Node:
     def __init__(self, weights):
         self.inherited = self.weights = np.array(weights, float)
@@ -26,8 +32,12 @@ class Node:
         if not self.rows:
             return self.weights
         models = map(self.gaussian, range(len(self.weights)))
-        densities = [norm.pdf(x, m[1], m[2]).prod() if m and m[2].all() else 0 for m in models]
-        return self.weights * densities
+        logs = np.array(
+            [log_density(x, m[1], m[2]) if m and m[2].all() else -np.inf for m in models]
+        )
+        return (
+            self.weights * np.exp(logs - logs.max()) if logs.max() > -np.inf else 0 * self.weights
+        )
 
     def vote(self, x):
         votes = self.weights if self.lead < 0 else self.bayes(x)

@@ -99,6 +99,10 @@ class StreamClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         """
         return None
 
+    def subgraph_weights(self) -> list[tuple[Any, float]]:
+        """The patterns that the model uses, if any. A weight above 0 speaks for the last class."""
+        return []
+
     def check_settings(self) -> None:
         """Raise ValueError if a parameter is out of range."""
 

@@ -1,6 +1,9 @@
+from .analysis.comparison import compare as compare
+from .analysis.report import write_report as write_report
 from .errors import InputError as InputError
 from .store.results import load_events as load_events
 from .store.results import load_runs as load_runs
+from .store.results import load_subgraphs as load_subgraphs
 from .store.results import load_windows as load_windows
 from .streams.arrangement import arrange as arrange
 from .streams.generators.classic import Hyperplane as Hyperplane

@@ -21,7 +21,7 @@ RUN_EXAMPLES = """examples:
       learner=geboost,gboost noise=0,0.15 'seed=range(5)' out=outputs/hiv
 
 keys: learner, learner.*, stream, stream.*, experiment, cluster, cluster.*, noise, noise_kind,
-chunk_size, ensemble_size, window_size, warmup, label_delay, seed, out, data_dir"""
+chunk_size, ensemble_size, window_size, warmup, label_delay, seed, out, data_dir, report"""
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -70,6 +70,18 @@ def _parser() -> argparse.ArgumentParser:
     run.add_argument("-m", "--multirun", action="store_true", help="optional: a,b always sweeps")
     run.set_defaults(command=_run)
 
+    report = commands.add_parser("report", help="write tables, tests, figures and a page")
+    report.add_argument("out", nargs="+", type=Path, metavar="OUT", help="results folders")
+    report.add_argument("--to", type=Path, metavar="DIR", help="default: report in the first OUT")
+    report.add_argument("--metric", help="to rank by, such as auc, g_mean or learner_seconds")
+    report.add_argument(
+        "--against", metavar="LEARNER", help="to test others against; default: the best"
+    )
+    report.add_argument(
+        "--draw", action="append", default=[], metavar="PATTERN", help="more streams to draw"
+    )
+    report.set_defaults(command=_report)
+
     export = commands.add_parser("export", parents=[configured], help="write a stream to a file")
     export.add_argument("file", type=Path, help="ending in .parquet, .csv, .arff or .gspan")
     export.add_argument(
@@ -100,11 +112,30 @@ def _run(parsed: argparse.Namespace) -> int:
     for warning in event_warnings(events[events["run_id"].isin(runs["run_id"])]):
         console.print(warning, style="yellow")
     console.print(f"Results: {Path(out, 'runs.parquet')}")
+    if jobs[0].config["report"] and failed < len(runs):
+        page = Path(out, "report", "index.html").expanduser()
+        if (
+            not page.exists()
+            or page.stat().st_mtime < (page.parents[1] / "runs.parquet").stat().st_mtime
+        ):
+            from skewstream.analysis.report import write_report
+
+            write_report(out)
+        console.print(f"Report: {page}")
     if failed:
         console.print(
             f"{failed} of {len(runs)} runs failed; see the error and traceback columns", style="red"
         )
     return FAILED if failed else 0
+
+
+def _report(parsed: argparse.Namespace) -> int:
+    from skewstream.analysis.report import write_report
+
+    print(
+        f"Report: {write_report(parsed.out, parsed.to, parsed.metric, parsed.against, parsed.draw)}"
+    )
+    return 0
 
 
 def _export(parsed: argparse.Namespace) -> int:

@@ -11,6 +11,7 @@ from skewlearn.base import Kind
 from skewlearn.chunked.awe import weighted_vote
 from skewlearn.chunked.bases import BoostedBase, SubgraphBase, TableBase
 from skewlearn.graphs.batch import as_batch, holds_graphs
+from skewlearn.graphs.boosting import vote_shares
 from skewlearn.graphs.features import MostFrequent
 from skewlearn.graphs.geboost import GBoost, GEBoost
 from skewlearn.graphs.mining import Mining
@@ -51,6 +52,12 @@ class _LearnPP(TableClassifier):
         require_number("slope", self.slope)
         require_number("midpoint", self.midpoint)
         self.preparation()
+
+    def subgraph_weights(self) -> list[tuple[Any, float]]:
+        if not isinstance(self.base_, BoostedBase) or not self.members_:
+            return []
+        weights = np.repeat(list(map(self._vote_weight, self.error_odds_)), len(self.members_[0]))
+        return vote_shares([model for member in self.members_ for model in member], weights)
 
     def _base_for(self, kind: Kind) -> Any:
         name = self.base or "tree" if isinstance(self.base, str | None) else None

@@ -123,6 +123,16 @@ def membership(squared_distance: Floats, decay: float) -> Floats:
     return np.asarray(2 / (1 + np.exp(decay * np.sqrt(squared_distance))))
 
 
+def vote_shares(members: Sequence[Member], member_weights: Floats) -> list[tuple[Pattern, float]]:
+    """Each member's patterns with their weights in the whole ensemble's margin."""
+    shares = member_weights if member_weights.any() else np.ones(len(members))
+    return [
+        (pattern, weight)
+        for member, share in zip(members, shares / (shares.sum() or 1), strict=True)
+        for pattern, weight in zip(member.patterns, (share * member.weights).tolist(), strict=True)
+    ]
+
+
 def member_margins(members: Sequence[Member], graphs: GraphBatch) -> Floats:
     """A column of margins for each member, from one pass of matching."""
     if not members:

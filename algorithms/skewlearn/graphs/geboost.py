@@ -7,8 +7,16 @@ import numpy as np
 from skewlearn.arrays import Bools, Floats, Ints
 from skewlearn.base import Kind, StreamClassifier
 from skewlearn.graphs.batch import GraphBatch, as_batch
-from skewlearn.graphs.boosting import Boosted, BoostingSettings, Member, boost, member_margins
+from skewlearn.graphs.boosting import (
+    Boosted,
+    BoostingSettings,
+    Member,
+    boost,
+    member_margins,
+    vote_shares,
+)
 from skewlearn.graphs.mining import CHUNK_BUDGET, Mining
+from skewlearn.graphs.patterns import Pattern
 from skewlearn.settings import require_count, require_flag, require_number, require_share
 
 ERROR_RANGE = (0.01, 0.49)  # δ divides by the error, and favours the easy graphs above 0.5
@@ -91,6 +99,9 @@ class GEBoost(StreamClassifier):
         require_number("decay", self.decay, high=1)
         for switch in ("class_weight", "membership", "drift_weight"):
             require_flag(switch, getattr(self, switch))
+
+    def subgraph_weights(self) -> list[tuple[Pattern, float]]:
+        return vote_shares(self.members_, self.member_weights_)
 
     def _start(self) -> None:
         self.members_, self.member_weights_ = [], np.empty(0)

@@ -22,8 +22,10 @@ WARM_START = (
     "use_preprocessing:false use_dual_simplex:true use_scaling:false "
     "solution_feasibility_tolerance:1e-4"
 )
-# For the rare warm solve that rounding spoils. Multipliers that are a little off still classify.
-COLD_START = "use_preprocessing:true use_dual_simplex:true change_status_to_imprecise:false"
+# For the rare warm solve that rounding spoils or sends round in circles. Multipliers that are a
+# little off still classify.
+COLD_START = "use_preprocessing:true change_status_to_imprecise:false"
+ITERATIONS_PER_VARIABLE = 10  # several times what the hardest sound solves take
 # Until there are enough stumps, countless μ reach γ = 0 and the simplex method stalls among them.
 # Distinct costs on μ cut its iterations to a third, and move γ by less than this.
 TIE_BREAK = 1e-5
@@ -79,8 +81,11 @@ class MarginLP:
         scaled = (count * bounds[changed]).tolist()
         _call_each(_pywraplp.Variable_SetUb, self._weights[changed], scaled)
         self._bounds = bounds
-        for parameters in (WARM_START, COLD_START):
-            self._solver.SetSolverSpecificParametersAsString(parameters)
+        limit = 1000 + ITERATIONS_PER_VARIABLE * self._solver.NumVariables()
+        for method, iterations in ((WARM_START, limit), (COLD_START, 100 * limit)):
+            self._solver.SetSolverSpecificParametersAsString(
+                f"{method} max_number_of_iterations:{iterations}"
+            )
             if (status := self._solver.Solve()) == pywraplp.Solver.OPTIMAL:
                 break
         else:

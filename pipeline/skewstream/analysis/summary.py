@@ -5,6 +5,8 @@ from rich import box
 from rich.table import Table
 from rich.text import Text
 
+from skewstream.analysis.comparison import TITLES
+
 CONDITIONS = [
     "stream_id",
     "noise",
@@ -15,14 +17,7 @@ CONDITIONS = [
     "label_delay",
 ]
 SHOWN = ["auc", "pr_auc", "g_mean", "recall", "accuracy", "learner_seconds"]
-HEADINGS = {
-    "stream_id": "stream",
-    "learner_id": "learner",
-    "auc": "AUC",
-    "pr_auc": "PR AUC",
-    "g_mean": "G-mean",
-    "learner_seconds": "CPU s",
-}
+HEADINGS = {"stream_id": "stream", "learner_id": "learner", **TITLES}
 MOST_ROWS = 60
 
 
@@ -38,7 +33,7 @@ def summary_table(runs: pd.DataFrame) -> Table:
     if len(means) > MOST_ROWS:
         keys, caption = (
             ["learner_id"],
-            f"Each learner's mean over its {', '.join(varied)} and seeds",
+            "Each learner's mean over all its runs",
         )
         means = means.groupby("learner_id")[SHOWN].mean().reset_index()
     table = Table(box=box.SIMPLE_HEAD, caption=caption, caption_justify="left", pad_edge=False)

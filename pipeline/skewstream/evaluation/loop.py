@@ -11,6 +11,7 @@ from skewlearn.base import StreamClassifier
 from skewstream.evaluation.detection import detection_metrics
 from skewstream.evaluation.scoreboard import Scoreboard
 from skewstream.evaluation.stopwatch import timed
+from skewstream.evaluation.subgraphs import strongest_in_chunk
 from skewstream.streams.noise import Noise
 from skewstream.streams.stream import Stream
 
@@ -56,9 +57,11 @@ class Evaluation:
         self._classes = np.arange(len(stream.info.classes))
         self._scoreboard = Scoreboard(self._windows, protocol.warmup, len(self._classes))
         self._events: list[dict[str, Any]] = []
+        self._subgraphs: list[dict[str, Any]] = []
 
     def advance(self, stream: Stream, chunk: Chunk) -> None:
         start, stop, examples, seconds = chunk
+        codes = stream.codes(slice(start, stop))
         if stop == len(stream) and start and self.learner.learns_by == "chunk":
             # Nothing is left to score, and a short remainder can be very costly to mine.
             scores, spent = timed(self.learner.predict_proba, examples)
@@ -67,9 +70,9 @@ class Evaluation:
             scores, spent = timed(
                 self._test_then_train, examples, noise.examples(*where), noise.labels(*where)
             )
+            self._collect(stop - 1, examples, codes)
         self._check(scores, stop - start)
-        self._scoreboard.add(stream.codes(slice(start, stop)), scores, seconds + spent)
-        self._collect_events(stop - 1)
+        self._scoreboard.add(codes, scores, seconds + spent)
 
     def outcome(self, stream: Stream) -> Outcome:
         board, events = self._scoreboard, self._events
@@ -81,14 +84,17 @@ class Evaluation:
                 (board.window_of(start), board.window_of(end)) for start, end in stream.info.drifts
             ]
             summary |= detection_metrics(signalled, drifts, len(self._windows) - 1)
-        return Outcome(summary, {"windows": windows, "events": _columns(events)})
+        found = {"events": _columns(events), "subgraphs": _columns(self._subgraphs)}
+        return Outcome(summary, {"windows": windows, **found})
 
-    def _collect_events(self, last_example: int) -> None:
+    def _collect(self, last_example: int, examples: Any, codes: Ints) -> None:
         """A learner knows what it reports only at the end of the chunk."""
         place = {"window": self._scoreboard.window_of(last_example), "example": last_example}
         for _, kind, detail, value in self.learner.events_:
             self._events.append(place | {"event": kind, "detail": detail, "value": value})
         self.learner.events_.clear()
+        found = strongest_in_chunk(self.learner.subgraph_weights(), examples, codes)
+        self._subgraphs += [place | row for row in found]
 
     def _test_then_train(self, examples: Any, noisy: Any, labels: Ints) -> Floats:
         learner, delay, classes = self.learner, self._protocol.label_delay, self._classes

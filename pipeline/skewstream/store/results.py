@@ -9,7 +9,7 @@ import json
 import os
 import time
 import uuid
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -20,11 +20,14 @@ import pyarrow.parquet as pq
 from filelock import FileLock
 
 from skewstream.errors import InputError, blaming
+from skewstream.fingerprints import fingerprint
 from skewstream.store.atomic import replacing
 from skewstream.store.runs_table import Row, merge_rows, runs_table
 from skewstream.store.schema import DETAILS, FORMAT, FORMAT_KEY, IDENTITY, RUNS, TEXT
 
 Folder = str | os.PathLike[str]
+
+PLANNED = ("run_id", "slot", "stream_id", "learner_id", "noise", "seed")
 
 
 def load_runs(out: Folder) -> pd.DataFrame:
@@ -42,14 +45,35 @@ def load_events(out: Folder) -> pd.DataFrame:
     return Results(out).load("events")
 
 
+def load_subgraphs(out: Folder) -> pd.DataFrame:
+    """A row for each of a graph learner's strongest subgraphs after each chunk."""
+    return Results(out).load("subgraphs")
+
+
 class Results:
     def __init__(self, out: Folder) -> None:
         self.folder = Path(out).expanduser()
         self._journal = self.folder / ".journal"
 
-    def create(self) -> None:
+    def expect(self, rows: Iterable[Row]) -> None:
+        """Make the folder, and note which runs a sweep asks for."""
+        planned = [{key: row[key] for key in PLANNED} for row in rows]
         with blaming(f"cannot write results to {self.folder}", OSError):
             self._journal.mkdir(parents=True, exist_ok=True)
+            with replacing(self._journal / f"{fingerprint(planned)}.plan") as file:
+                file.write(json.dumps(planned).encode())
+
+    def missing(self) -> list[Row]:
+        """The runs that a sweep asked for and that never ended."""
+        known = {row[key] for row in self.rows() for key in ("run_id", "slot")}
+        planned = (
+            row for file in self._journal.glob("*.plan") for row in json.loads(file.read_bytes())
+        )
+        return list(
+            {
+                row["slot"]: row for row in planned if not {row["run_id"], row["slot"]} & known
+            }.values()
+        )
 
     def add(self, row: Row, tables: Mapping[str, Mapping[str, Any]]) -> None:
         entry = {"run": row | {"finished": time.time_ns() // 1000}, **tables}
@@ -64,9 +88,10 @@ class Results:
     def load(self, name: str) -> pd.DataFrame:
         entries = list(self._entries().values())
         if not entries:
-            if (table := self._read(name)) is None:
+            if (table := self._read(name)) is not None:
+                return table.to_pandas()
+            if not (self.folder / "runs.parquet").exists():
                 raise InputError(f"{self.folder} holds no results")
-            return table.to_pandas()
         rows, _ = merge_rows(self._stored_rows(), [entry["run"] for entry in entries], {})
         runs = runs_table(rows)
         return (

@@ -71,4 +71,14 @@ DETAILS = {
         "learner_seconds": REAL,
     },
     "events": {"window": WHOLE, "example": WHOLE, "event": TEXT, "detail": TEXT, "value": REAL},
+    "subgraphs": {
+        "window": WHOLE,
+        "example": WHOLE,
+        "subgraph": TEXT,
+        "pattern": TEXT,
+        "smarts": TEXT,
+        "weight": REAL,
+        "positive_support": REAL,
+        "negative_support": REAL,
+    },
 }

@@ -20,7 +20,7 @@ from omegaconf import OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 from yaml import YAMLError
 
-from skewlearn.settings import require_choice, require_count, require_number
+from skewlearn.settings import require_choice, require_count, require_flag, require_number
 from skewstream.errors import InputError, blaming, choices_hint
 from skewstream.streams.generators.scenarios import scenario_sets
 from skewstream.sweep.catalogue import GROUPS, PACKAGE, options, own_settings
@@ -38,6 +38,7 @@ KEYS = (
     "seed",
     "out",
     "data_dir",
+    "report",
 )
 
 Config = dict[str, Any]
@@ -183,6 +184,7 @@ def _assign(config: Config, key: str, value: Any) -> None:
 
 def _check(config: Config) -> None:
     require_number("noise, a share such as 0.15,", config["noise"], high=1)
+    require_flag("report", config["report"])
     if config["noise_kind"] is not None:
         require_choice("noise_kind", config["noise_kind"], NOISE_KINDS)
     lowest = {"chunk_size": 1, "ensemble_size": 1, "window_size": 1, "warmup": 0, "seed": 0}

@@ -25,7 +25,7 @@ def run_jobs(jobs: list[Job], command: str, console: Console) -> pd.DataFrame:
     cluster, results = _cluster(jobs[0].config["cluster"]), Results(str(jobs[0].config["out"]))
     done = {row["run_id"] for row in results.rows() if row["status"] == "ok"}
     plan = make_plan(jobs)
-    results.create()
+    results.expect(plan.rows.values())
     missing = [run for run in plan.runs if run.id not in done]
     _describe(plan, missing, console)
     try:

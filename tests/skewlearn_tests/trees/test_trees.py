@@ -26,15 +26,15 @@ def test_a_weighted_tree_equals_its_naive_twin(classes, features):
         .astype(int)
         .clip(0, classes - 1)
     )
-    tree = Weighted(grace_period=60, delta=0.1, tie_threshold=0.12)
+    # Whole weights never land on this grace period, where rounding would decide.
+    tree = Weighted(grace_period=59.5, delta=0.1, tie_threshold=0.12)
     tree.given = rng.poisson(1.5, 500).astype(float)
     scores, expected = (
         tree.test_then_train(X, y),
-        naive_tree_scores(X, y, tree.given, 60, 0.1, 0.12),
+        naive_tree_scores(X, y, tree.given, 59.5, 0.1, 0.12),
     )
     assert tree.forest_.leaf_counts[0] >= 3
-    # They part only where every density underflows in the twin.
-    assert np.isclose(scores, expected, atol=1e-4).all(axis=1).mean() > 0.99
+    assert scores == pytest.approx(expected, abs=1e-4)
 
 
 def test_naive_bayes_equals_the_textbook_with_missing_and_nominal_values():
@@ -77,7 +77,7 @@ def test_at_the_memory_cap_trees_stop_growing_and_go_on_learning():
 
 def drifting(length=30_000):
     X = np.random.default_rng(0).random((length, 4))
-    a, b, c, d = (X > 0.5).T
+    a, b, c, d = (X > [0.5, 0.3, 0.5, 0.7]).T
     return X, np.where(np.arange(length) < length // 3, a & b, c | d)
 
 
@@ -94,14 +94,26 @@ def test_cvfdts_root_knows_exactly_the_window():
         assert moments[MEAN : MEAN + 4] == pytest.approx(recent.mean(axis=0))
 
 
+def features_tested(pool, place=None):
+    place = pool.trees[0]["root"] if place is None else place
+    feature, child = pool.nodes[place][["feature", "outside"]].item()
+    return (
+        set()
+        if child == place
+        else {feature} | features_tested(pool, child) | features_tested(pool, child + 1)
+    )
+
+
 def test_cvfdt_swaps_in_an_alternate_and_leaks_no_nodes():
     X, y = drifting()
-    model = CVFDT(window=3000)
+    model = CVFDT(window=5000)
     right = model.test_then_train(X, y).argmax(axis=1) == y
     plain = HoeffdingTree().test_then_train(X, y).argmax(axis=1) == y
     pool, stats = model.forest_.trees[:2]
-    assert pool.nodes[pool.trees[0]["root"]]["feature"] in (2, 3)
-    assert right[13_000:18_000].mean() > max(0.95, plain[13_000:18_000].mean())
+    before = CVFDT(window=5000).fit(X[:10_000], y[:10_000]).forest_.trees.pool
+    assert {0, 1} <= features_tested(before)
+    assert {2, 3} <= features_tested(pool) and not {0, 1} <= features_tested(pool)  # noqa: PT018
+    assert right[15_000:20_000].mean() > max(0.95, plain[15_000:20_000].mean())
     waiting, slots = [pool.trees[0]["root"]], []
     while waiting:
         node = pool.nodes[place := waiting.pop()]

@@ -149,7 +149,7 @@ def test_a_mistake_gets_a_short_message_and_harms_nothing(
 
 def test_the_default_cluster_listens_on_loopback_and_gives_the_same_results(sweep):
     grid = (*SMALL, "noise=0.1", "seed=0,1")
-    command = [sys.executable, "-m", "skewstream", "run", *grid, "out=real"]
+    command = [sys.executable, "-m", "skewstream", "run", *grid, "out=real", "report=false"]
     addresses = set()
     with psutil.Popen(command, stdout=subprocess.DEVNULL) as process:
         while process.poll() is None:
