@@ -21,7 +21,7 @@ from skewlearn.trees.statistics import (
 
 THRESHOLDS = 10
 SMALLEST_BRANCH = 0.01  # two branches must each hold more than this share
-ROUNDING = 1e-12  # so that the lowest of equally good thresholds wins
+ROUNDING = 1e-12  # in a tie, the lowest threshold and the last feature win
 
 
 class Branches(NamedTuple):
@@ -68,7 +68,7 @@ def rank_features(stats: Statistics, slot: int, branches: Branches) -> Ranking:
         entropies[numeric + feature] = _entropy(branches.weights[:count])
     best, lowest, runner_up = -1, np.inf, np.inf
     for feature in range(numeric + nominal):
-        if entropies[feature] <= lowest and entropies[feature] < np.inf:
+        if entropies[feature] <= lowest + ROUNDING and entropies[feature] < np.inf:
             best, lowest, runner_up = feature, entropies[feature], lowest
         else:
             runner_up = min(runner_up, entropies[feature])

@@ -40,6 +40,19 @@ def settle_classes(
     return pair, (codes == chosen).astype(np.int32)
 
 
+def refuse_stray_labels(texts: Sequence[str], counts: Ints, subject: str) -> None:
+    """One spoilt cell would otherwise turn two classes into three, and change every metric."""
+    values = _values(texts)
+    sizes = {value: counts[[other == value for other in values]].sum() for value in values}
+    strays = [value for value, size in sizes.items() if size == 1]
+    if strays and len(sizes) - len(strays) == 2 and counts.sum() >= 20 * len(strays):
+        classes = " and ".join(repr(value) for value in sizes if value not in strays)
+        raise InputError(
+            f"{subject}: the classes are {classes}, but one example has {strays[0]!r}. Mend that "
+            "label, or empty it to leave the example out."
+        )
+
+
 def _values(texts: Sequence[str]) -> list[Any]:
     """Numbers if all are numbers, so that 1, 1.0 and +1 agree; otherwise words in one spelling."""
     if all(NUMBER.fullmatch(text) for text in texts):

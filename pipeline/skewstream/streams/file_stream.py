@@ -13,7 +13,7 @@ from skewstream.disk_cache import cached_folder
 from skewstream.errors import InputError, some
 from skewstream.fingerprints import fingerprint
 from skewstream.streams import spool
-from skewstream.streams.classes import settle_classes
+from skewstream.streams.classes import refuse_stray_labels, settle_classes
 from skewstream.streams.files import content_digest, ending, locate
 from skewstream.streams.formats.records import ReadOptions, column_named
 from skewstream.streams.formats.tu import tu_parts
@@ -38,6 +38,7 @@ class FileStream(Stream):
         texts = facts["names"]["labels"]
         counts = np.array(facts["label_counts"])
         self._blank_labels = facts["length"] - counts.sum()
+        refuse_stray_labels(list(texts), counts, f"{path}, column {facts['label']}")
         classes, codes = settle_classes(list(texts), counts, positive)
         self._class_of = np.append(codes, spool.BLANK)
         self._columns, notes = self._screen_features()
@@ -50,6 +51,7 @@ class FileStream(Stream):
             chunk_size=CHUNK_SIZES[facts["kind"]],
             fingerprint=fingerprint(self._content, classes),
             origin=self._content,
+            label=facts["label"],
             features=tuple(
                 Feature(name, None if values is None else tuple(values))
                 for name, values in zip(features, categories, strict=True)

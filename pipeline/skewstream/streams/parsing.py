@@ -87,7 +87,8 @@ def _roles(block: Block, options: ReadOptions, source: Path) -> Roles:
 def _last_repeating(fields: pa.Table, names: list[str]) -> str | None:
     """The last field of a graph that is not a name for it."""
     for name in reversed(names):
-        if name.lower() not in ("id", "name") and len(fields[name].unique()) < max(len(fields), 10):
+        values = set(fields[name].to_pylist()) - {"", None}
+        if name.lower() not in ("id", "name") and 0 < len(values) < max(len(fields), 10):
             return name
     return None
 

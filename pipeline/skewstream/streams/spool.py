@@ -9,6 +9,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 import pyarrow as pa
@@ -93,7 +94,9 @@ class SpoolWriter:
         """Codes in order of first appearance, or BLANK."""
         encoded = pc.dictionary_encode(column.combine_chunks())
         texts = np.array(
-            [str(value).strip() for value in encoded.dictionary.to_pylist()] + [""], object
+            [normalize("NFKC", str(value)).strip() for value in encoded.dictionary.to_pylist()]
+            + [""],
+            object,
         )
         present = np.array([text not in MISSING for text in texts])
         codes = np.full(len(texts), BLANK, np.int32)

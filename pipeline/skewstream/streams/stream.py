@@ -27,6 +27,7 @@ class StreamInfo:
     origin: str  # the same for the data or the generator's code, whatever the seed
     features: tuple[Feature, ...] = ()  # of a table
     drifts: tuple[tuple[int, int], ...] = ()  # the start and end of each, where they are known
+    label: str | None = None  # the column or field that the class comes from
     generated: bool = False  # then `drifts` lists them all
     own_cuts: tuple[int, ...] = ()  # where chunks are periods of time, and not of one size
     notes: tuple[str, ...] = ()  # what was left out or assumed in reading
@@ -38,6 +39,7 @@ class StreamInfo:
 
     def describe(self) -> str:
         what = "graphs" if self.kind == "graphs" else f"rows of {len(self.features):,} features"
+        what += f", labelled by {self.label}" if self.label else ""
         if len(self.classes) == 2:
             return f"{self.length:,} {what}, class {self.classes[1]} against {self.classes[0]}"
         return f"{self.length:,} {what}, {len(self.classes) or 'no'} classes"

@@ -54,6 +54,7 @@ def test_smiles_give_rdkits_graphs_even_for_salts_and_bad_valences(tmp_path):
         CSV.replace(",", ";"),
         CSV.replace(",", "\t"),
         CSV.replace(",", " , "),
+        CSV.replace("\n", ",\n"),
         "\ufeff" + CSV.replace("\n", "\r\n"),
         CSV.replace("smiles", "SMILES").replace("active", "Active "),
         CSV.replace("smiles", "canonical_smiles"),
@@ -75,6 +76,7 @@ def test_an_sdf_gives_the_same_graphs_as_smiles(tmp_path):
             molecule = Chem.AddHs(Chem.MolFromSmiles(smiles))
             molecule.SetProp("value", "Yes" if number == 2 else "no")
             writer.write(molecule)
+    write(tmp_path, "a.sdf", (tmp_path / "a.sdf").read_text().replace("\n", "\r\n") + "\r\n \r\n")
     stream = read_stream(tmp_path / "a.sdf")
     assert_graphs(stream, read_stream(write(tmp_path, "a.csv", CSV)).X[:5])
     assert stream.positive == "Yes"

@@ -123,8 +123,9 @@ def test_arff_with_quotes_missing_values_and_sparse_rows(tmp_path, rows):
         ("a.libsvm", "1 1:2\n0 2:x\n", "line 2: expected LABEL"),
         ("a.libsvm", "1 99999999:2\n", "the limit is 20,000"),
         ("a.parquet", "PAR1 and nothing", "a.parquet: "),
+        ("a.csv", "a,y\n" + "1,0\n2,1\n" * 10 + "3,#DIV/0!\n", "one example has '#DIV/0!'"),
     ],
-    ids=range(12),
+    ids=range(13),
 )
 def test_a_fault_is_located(tmp_path, name, text, message):
     with pytest.raises(InputError, match=message):

@@ -4,8 +4,10 @@ Vertices are the atoms but hydrogen, labelled by element. Edges are labelled wit
 symbols. Aromaticity is perceived, so a Kekulé structure gives the same graph as an aromatic one.
 """
 
+import re
 from collections.abc import Iterator
 from itertools import islice
+from typing import IO
 
 import numpy as np
 import pyarrow as pa
@@ -14,7 +16,7 @@ from rdkit import Chem, rdBase
 from skewlearn.arrays import Bools, Floats, Ints
 from skewlearn.graphs.batch import GraphBatch
 from skewstream.errors import InputError, some
-from skewstream.streams.files import File, open_bytes
+from skewstream.streams.files import File, open_text
 from skewstream.streams.formats.delimited import read_rows
 from skewstream.streams.formats.layout import Layout
 from skewstream.streams.formats.records import (
@@ -35,6 +37,8 @@ PERCEPTION = (
     | Chem.SANITIZE_KEKULIZE
     | Chem.SANITIZE_SETAROMATICITY
 )
+
+SDF_END = re.compile(r"\n\$\$\$\$.*\n?")
 
 SMILES_SYNTAX = Chem.SmilesParserParams()
 SMILES_SYNTAX.sanitize = SMILES_SYNTAX.removeHs = SMILES_SYNTAX.parseName = False
@@ -70,30 +74,32 @@ def read_smiles(file: File, layout: Layout, column: str) -> Iterator[Block]:
 def read_sdf(file: File, options: ReadOptions) -> Iterator[Block]:
     unreadable: list[int] = []
     count = 0
-    with open_bytes(file) as raw:
-        supplier = Chem.ForwardSDMolSupplier(
-            raw, sanitize=False, removeHs=False, strictParsing=False
-        )
-        fields: list[dict[str, str]] = []
-        while True:
-            fields.clear()
-            graphs, readable = _graphs(
-                _with_fields(m, fields) for m in islice(supplier, GRAPHS_PER_BLOCK)
-            )
+    with open_text(file) as text:
+        records = _sdf_records(text)
+        while block := list(islice(records, GRAPHS_PER_BLOCK)):
+            fields: list[dict[str, str]] = []
+            graphs, readable = _graphs(_parse_sdf(record, fields) for record in block)
             unreadable += (count + 1 + np.flatnonzero(~readable)).tolist()
-            count += len(readable)
-            if fields:
-                yield Block(
-                    record_fields(fields),
-                    graphs,
-                )
-            if len(readable) < GRAPHS_PER_BLOCK:
-                break
+            count += len(block)
+            yield Block(record_fields(fields), graphs)
     if unreadable:
         yield _left_out(file, "record", unreadable, count)
 
 
-def _with_fields(molecule: Chem.Mol | None, fields: list[dict[str, str]]) -> Chem.Mol | None:
+def _sdf_records(text: IO[str]) -> Iterator[str]:
+    rest = ""
+    while part := text.read(2**20) + text.readline():
+        *records, rest = SDF_END.split(rest + part)
+        yield from records
+    if rest.strip():
+        yield rest
+
+
+def _parse_sdf(record: str, fields: list[dict[str, str]]) -> Chem.Mol | None:
+    """Also appends the molecule's data fields."""
+    supplier = Chem.SDMolSupplier()
+    supplier.SetData(record + "\n$$$$\n", sanitize=False, removeHs=False, strictParsing=False)
+    molecule = next(iter(supplier), None)
     if molecule is not None:
         named = {name: molecule.GetProp(name) for name in molecule.GetPropNames()}
         fields.append({"id": molecule.GetProp("_Name")} | named)

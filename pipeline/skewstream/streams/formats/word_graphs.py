@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import cache
+from unicodedata import normalize
 
 import numpy as np
 import pyarrow as pa
@@ -20,7 +21,7 @@ def word_graphs(fields: pa.Table, column: str, file: object) -> Iterator[Block]:
     vocabulary: dict[str, int] = {}
     sizes, labels = [], list[int]()
     for text in fields[column].to_pylist():
-        words = dict.fromkeys(WORD.findall(str(text or "").lower().replace("’", "'")))
+        words = dict.fromkeys(WORD.findall(normalize("NFKC", text or "").lower().replace("’", "'")))
         if len(words) > MAX_WORDS:
             problem = f"has {len(words):,} distinct words, and the limit is {MAX_WORDS}"
             raise InputError(f"{file}: the text that starts {text[:30]!r} {problem}")
