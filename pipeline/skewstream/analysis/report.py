@@ -1,5 +1,6 @@
 """`skewstream report`: which tables, tests and figures a page of results gets."""
 
+import os
 import shutil
 import tempfile
 from collections.abc import Sequence
@@ -37,7 +38,7 @@ def write_report(
     `against`, the learner that others are tested against, to the best. `draw` holds patterns of
     conditions to draw besides the few that are chosen.
     """
-    stores = [Results(folder) for folder in (out if isinstance(out, list | tuple) else [out])]  # type: ignore[list-item]
+    stores = [Results(each) for each in ([out] if isinstance(out, str | os.PathLike) else out)]
     runs, windows, events, subgraphs = (
         _load(stores, name) for name in ("runs", "windows", "events", "subgraphs")
     )

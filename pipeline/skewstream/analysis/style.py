@@ -60,7 +60,7 @@ def panels(count: int, title: str) -> tuple[Figure, list[Axes]]:
 
 def add_legend(figure: Figure) -> None:
     # Given by hand, since matplotlib would hide a name that starts with an underscore.
-    lines = {line.get_gid(): line for line in figure.axes[0].lines if line.get_gid()}
-    widest = max(map(len, map(str, lines)), default=1)
+    lines = {str(line.get_gid()): line for line in figure.axes[0].lines if line.get_gid()}
+    widest = max(map(len, lines), default=1)
     columns = max(min(len(lines), int(figure.get_figwidth() * 14 // (widest + 8))), 1)
     figure.legend(lines.values(), lines.keys(), loc="outside lower center", ncols=columns)
