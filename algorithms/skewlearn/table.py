@@ -35,7 +35,10 @@ class TableEncoder:
         is_frame = isinstance(X, pd.DataFrame)
         self.names: list[Any] | None = list(X.columns) if is_frame else None
         self.width = _matrix(X).shape[1] if not is_frame else X.shape[1]
-        nominal = {self._place(feature) for feature in (() if categorical is None else categorical)}
+        named = np.array([] if categorical is None else list(categorical), object)
+        if len(named) == self.width and all(isinstance(flag, bool | np.bool_) for flag in named):
+            named = np.flatnonzero(named)
+        nominal = {self._place(feature) for feature in named}
         if is_frame:
             nominal |= {
                 i for i, kind in enumerate(X.dtypes) if not pd.api.types.is_numeric_dtype(kind)

@@ -62,16 +62,22 @@ def compare(runs: pd.DataFrame, windows: pd.DataFrame) -> Comparison:
     if runs.empty:
         raise InputError("there is no finished run to report on")
     runs = _named(runs).sort_values(
-        ["stream_id", "noise", "condition", "contender", "seed", "warmup"]
+        ["stream_id", "noise", "condition", "contender", "seed", "finished"]
     )
-    runs = _with_common_seeds(runs.drop_duplicates(["condition", "contender", "seed"]), notes)
+    repeated = runs.duplicated(["condition", "contender", "seed"], keep="last")
+    if repeated.any():
+        notes.append(f"{repeated.sum()} runs are left out for later ones with another warm-up.")
+    runs = _with_common_seeds(runs[~repeated], notes)
     labels = runs.set_index("run_id")[["condition", "contender"]]
     columns = ["run_id", "seed", "window", "start", "examples", "in_warmup", *TITLES]
     windows = _common_windows(windows[columns].join(labels, on="run_id", how="inner"))
     if (runs.groupby("condition")["warmup"].nunique() > 1).any():
         notes.append("Warm-ups differ, so runs are compared over the windows that they all have.")
         means = windows.groupby("run_id")[list(METRICS)].mean().reindex(runs["run_id"])
-        runs[list(METRICS)] = means.to_numpy()
+        shared = runs["run_id"].isin(windows["run_id"]).to_numpy()
+        runs.loc[shared, list(METRICS)] = means[shared].to_numpy()
+        if not shared.all():
+            notes.append("Some runs share no window, and keep their own means; lower window_size.")
     _pool_where_windows_fail(runs, notes)
     if (runs.groupby("condition")["chunk_size"].nunique(dropna=False) > 1).any():
         notes.append(

@@ -94,11 +94,18 @@ def _load(stores: list[Results], name: str) -> pd.DataFrame:
 
 def _marked_across_folders(runs: pd.DataFrame) -> pd.DataFrame:
     fresh = runs[~runs["stale"]].sort_values("finished")
-    for key, digest in (("code_key", "code_digest"), ("stream_id", "data_digest")):
+    for key, digest in (("code_key", "code_digest"), ("data_key", "data_digest")):
         runs = runs.assign(
             stale=runs["stale"] | (runs[digest] != runs[key].map(fresh.groupby(key)[digest].last()))
         )
-    return runs
+    namesakes = (
+        runs["data_digest"].mask(runs["stale"]).groupby(runs["stream_id"]).transform("nunique") > 1
+    )
+    return runs.assign(
+        stream_id=runs["stream_id"].mask(
+            namesakes, runs["stream_id"] + " #" + runs["data_digest"].str[:6]
+        )
+    )
 
 
 def _require_ours(folder: Path) -> None:

@@ -11,6 +11,7 @@ import pyarrow as pa
 from skewstream.store.schema import FLAG, REAL, RUNS, TEXT, WHOLE
 
 Row = dict[str, Any]
+Paths = tuple[PurePath, ...]
 
 
 def merge_rows(
@@ -65,30 +66,34 @@ def runs_table(rows: list[Row]) -> pa.Table:
 def _typed(values: list[Any]) -> pa.Array:
     kinds = {type(value) for value in values if value is not None}
     for allowed, kind in (({bool}, FLAG), ({int}, WHOLE), ({int, float}, REAL)):
-        if kinds and kinds <= allowed:
+        if kinds and kinds <= allowed and all(abs(value or 0) < 2**53 for value in values):
             return pa.array(values, kind)
     return pa.array([v if v is None or isinstance(v, str) else json.dumps(v) for v in values], TEXT)
 
 
 def _with_distinct_stream_ids(rows: list[Row], configs: list[Row]) -> list[Row]:
     """Different files of one name are told apart by as much of their paths as it takes."""
-    sources: dict[str, dict[str, str]] = defaultdict(dict)
+    sources: dict[tuple[str, ...], dict[Paths, str]] = defaultdict(dict)
     for row, config in zip(rows, configs, strict=True):
-        if isinstance(path := config["stream"].get("path"), str):
-            sources[PurePath(path).name][path] = row["data_digest"]
-    prefixes: dict[str, str] = {}
+        sources[tuple(path.name for path in _paths(config))][_paths(config)] = row["data_digest"]
+    prefixes: dict[Paths, str] = {}
     for digests in sources.values():
-        if len(set(digests.values())) > 1:
-            folders = [PurePath(path).parent.parts for path in digests]
-            depth = 1
-            while len({parts[-depth:] for parts in folders}) < len(folders):
-                depth += 1
-            prefixes |= {
-                path: "/".join(parts[-depth:]) + "/"
-                for path, parts in zip(digests, folders, strict=True)
-            }
+        depth = 1
+        while len(set(digests.values())) > 1 and len({prefixes.get(p) for p in digests}) < len(
+            digests
+        ):
+            prefixes |= {paths: _folders(paths, depth) for paths in digests}
+            depth += 1
     return [
-        row
-        | {"stream_id": prefixes.get(str(config["stream"].get("path")), "") + config["stream_id"]}
+        row | {"stream_id": prefixes.get(_paths(config), "") + config["stream_id"]}
         for row, config in zip(rows, configs, strict=True)
     ]
+
+
+def _paths(config: Row) -> Paths:
+    path = config["stream"].get("path") or []
+    return tuple(map(PurePath, [path] if isinstance(path, str) else path))
+
+
+def _folders(paths: Paths, depth: int) -> str:
+    return "+".join("/".join(path.parent.parts[-depth:]) for path in paths) + "/"

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from skewlearn.arrays import Ints
+from skewlearn.arrays import Array, Ints
 from skewstream.errors import InputError, choices_hint
 from skewstream.streams.formats.layout import NUMBER
 
@@ -13,7 +13,7 @@ REST = "rest"
 
 
 def settle_classes(
-    texts: Sequence[str], counts: Ints, positive: object = None
+    texts: Sequence[str], counts: Array, positive: object = None
 ) -> tuple[tuple[Any, ...], Ints]:
     """The classes in order, and the class of each text.
 
@@ -60,7 +60,8 @@ def _values(texts: Sequence[str]) -> list[Any]:
         return [int(n) for n in numbers] if all(n.is_integer() for n in numbers) else numbers
     # Y, y, N and n are two classes, but among many classes a and A may well be two.
     spelling = {text.casefold(): text for text in reversed(texts)}
-    return [spelling[text.casefold()] for text in texts] if len(spelling) == 2 else list(texts)
+    are_two_letters = len(spelling) == 2 and all(len(text) == 1 for text in texts)
+    return [spelling[text.casefold()] for text in texts] if are_two_letters else list(texts)
 
 
 def _find(positive: object, classes: list[Any]) -> int:

@@ -11,14 +11,13 @@ from skewlearn.arrays import Ints
 from skewlearn.graphs.batch import GraphBatch
 from skewstream.errors import InputError
 from skewstream.fingerprints import fingerprint
+from skewstream.streams.classes import settle_classes
 from skewstream.streams.stream import Rows, Stream
 from skewstream.streams.tables import Feature
 
 
 class Concatenation(Stream):
-    """Of two classes, the first stream's positive one is the positive one throughout."""
-
-    def __init__(self, parts: Sequence[Stream]) -> None:
+    def __init__(self, parts: Sequence[Stream], positive: object = None) -> None:
         infos, self._parts = [part.info for part in parts], parts
         if (
             len({(i.kind, *((f.name, f.categories is None) for f in i.features)) for i in infos})
@@ -27,22 +26,19 @@ class Concatenation(Stream):
             raise InputError(
                 "streams can be joined only if they have the same columns, or are all graphs"
             )
-        classes = list(dict.fromkeys(name for info in infos for name in info.classes))
-        if len({isinstance(name, str) for name in classes}) > 1 or any(
-            i.classes == () != tuple(classes) for i in infos
-        ):
-            raise InputError(
-                f"streams with the classes {[i.classes for i in infos]} cannot be joined"
-            )
-        self._class_of = [
-            np.array([classes.index(name) for name in i.classes], np.int32) for i in infos
-        ]
+        if len({bool(info.classes) for info in infos}) > 1:
+            raise InputError("streams with labels cannot be joined to streams without")
+        texts = [str(name) for info in infos for name in info.classes]
+        counts = [np.bincount(part.codes(slice(None))) for part in parts if part.info.classes]
+        classes, codes = settle_classes(texts, np.concatenate([[], *counts]), positive)
+        self._class_of = np.split(codes, np.cumsum([len(info.classes) for info in infos]))
         self._starts = np.cumsum([0, *map(len, parts)])
         self.info = replace(
             infos[0],
             length=int(self._starts[-1]),
-            classes=tuple(classes),
-            fingerprint=fingerprint([info.fingerprint for info in infos]),
+            classes=classes,
+            fingerprint=fingerprint([info.fingerprint for info in infos], classes),
+            source=str([info.source for info in infos]),
             origin=fingerprint([info.origin for info in infos]),
             features=tuple(map(_merged, *(info.features for info in infos))),
             drifts=tuple((start, start) for start in self._starts[1:-1].tolist()),

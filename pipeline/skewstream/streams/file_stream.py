@@ -32,7 +32,7 @@ class FileStream(Stream):
         self._path, self._options = path.absolute(), options
         self._content = self._content_fingerprint(path)
         self._key = fingerprint(
-            self._content, source_digest(parse_into.__module__), rdkit.__version__
+            self._content, options, source_digest(parse_into.__module__), rdkit.__version__
         )
         self._facts = facts = spool.read_facts(self._folder())
         texts = facts["names"]["labels"]
@@ -49,7 +49,8 @@ class FileStream(Stream):
             length=facts["length"],
             classes=classes,
             chunk_size=CHUNK_SIZES[facts["kind"]],
-            fingerprint=fingerprint(self._content, classes),
+            fingerprint=fingerprint(self._content, options, classes),
+            source=str(self._path),
             origin=self._content,
             label=facts["label"],
             features=tuple(
@@ -95,22 +96,28 @@ class FileStream(Stream):
         names, columns, notes = self._facts["features"], [], []
         if not names:
             return [], []
-        rows = slice(0, None, self._facts["length"] // min(SCREENED_VALUES // len(names), 5000) + 1)
-        codes = self.codes(rows)
-        sample = spool.read_values(self._folder(), self._facts, rows)[codes >= 0].T
+        rows = self._balanced_sample(min(SCREENED_VALUES // len(names), 5000))
+        codes, sample = self.codes(rows), spool.read_values(self._folder(), self._facts, rows).T
         for column, (name, values) in enumerate(zip(names, sample, strict=True)):
             columns.append(column)
-            if column_named(name, self._options.keep) or not decides_the_class(
-                values, codes[codes >= 0]
-            ):
+            if column_named(name, self._options.keep) or not decides_the_class(values, codes):
                 continue
-            if len(np.unique(values)) <= codes.max() + 2 and len(names) > 1:
+            if len(np.unique(values[~np.isnan(values)])) <= codes.max() + 2 and len(names) > 1:
                 columns.pop()
                 remedy = f"so it is left out; stream.keep=[{name}] keeps it"
             else:
                 remedy = f"which is suspect; stream.drop=[{name}] leaves it out"
             notes.append(f"{self._path.name}: column {name} alone gives the class, {remedy}")
         return columns, notes
+
+    def _balanced_sample(self, size: int) -> Ints:
+        """Labelled rows, with about as many of each class as far as it has them."""
+        counts, rng = np.array(self._facts["label_counts"]), np.random.default_rng(0)
+        chances, parts = np.append(size / (len(counts) * counts), 0), []  # the last is for BLANK
+        for start in range(0, self._facts["length"], 2**18):
+            codes = self._raw_codes(slice(start, start + 2**18))
+            parts.append(start + np.flatnonzero(rng.random(len(codes)) < chances[codes]))
+        return np.concatenate(parts)
 
     def _raw_codes(self, rows: Rows) -> Ints:
         return spool.mapped(self._folder(), "labels")[rows]
@@ -131,4 +138,4 @@ class FileStream(Stream):
                 f"{path} holds {some((file.name for file in files), 12)}. Name one, as in "
                 f"{path}/{files[0].name}, or read them all in order with '{path}/*'"
             )
-        return fingerprint([(ending(file), content_digest(file)) for file in files], self._options)
+        return fingerprint([(ending(file), content_digest(file)) for file in files])

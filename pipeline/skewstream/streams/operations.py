@@ -72,11 +72,14 @@ def thinned(stream: Stream, rate: Any, seed: int) -> Stream:
         raise InputError("stream.positive_rate needs two classes; name one with stream.positive")
     rng, codes = np.random.default_rng([seed, 3]), stream.codes(slice(0, len(stream)))
     starts, rates = _schedule(stream, rate)
-    kept = np.ones(len(stream), bool)
+    kept, untouched = np.ones(len(stream), bool), 0
     for start, part, share in zip(starts, np.split(codes, starts[1:]), rates, strict=True):
         negatives, positives = (start + np.flatnonzero(part == code) for code in (0, 1))
         if share is not None:
             require_share("positive_rate", share)
+        if share is not None and not (len(positives) and len(negatives)):
+            untouched += len(part)
+        elif share is not None:
             odds = share / (1 - share)
             excess, wanted = (
                 (positives, len(negatives) * odds)
@@ -84,7 +87,8 @@ def thinned(stream: Stream, rate: Any, seed: int) -> Stream:
                 else (negatives, len(positives) / odds)
             )
             kept[rng.permutation(excess)[round(wanted) :]] = False
-    result = Selection(stream, np.flatnonzero(kept), ("thin", rate, seed))
+    notes = [f"{untouched:,} examples are not thinned: their part has one class"] * bool(untouched)
+    result = Selection(stream, np.flatnonzero(kept), ("thin", rate, seed), *notes)
     changes = {
         int(kept[:at].sum())
         for at, pair in zip(starts[1:], pairwise(rates), strict=True)
@@ -143,4 +147,6 @@ def require_mixed_classes(stream: Stream, name: str) -> None:
         raise InputError(
             f"{name} is sorted by class, so its scores would mean nothing. Add "
             "stream.shuffle=true, or stream.shuffle=false to keep this order all the same."
+            + " Listed files are shuffled apart; name their folder to mix them."
+            * bool(stream.info.drifts)
         )

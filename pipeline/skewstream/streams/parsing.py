@@ -52,6 +52,9 @@ def parse_into(folder: Path, files: list[File], options: ReadOptions, source: Pa
     if times:
         subject = f"{source}, column {roles.time}"
         spool.add_times(parse_times(pa.chunked_array(times), options.time_format, subject))
+    notes += [
+        f"{source.name}, {key}: case is ignored, so {text}" for key, text in spool.respelled.items()
+    ]
     kind = "table" if first.graphs is None else "graphs"
     spool.finish(kind=kind, label=roles.label, features=roles.features, notes=notes + roles.notes)
 

@@ -48,8 +48,11 @@ def read_stream(
     paths = [path] if isinstance(path, str | os.PathLike) else path
     if not paths:
         raise InputError("stream.path is an empty list")
-    parts = [FileStream(Path(each).expanduser(), options, positive).usable_part() for each in paths]
-    stream = parts[0] if len(parts) == 1 else Concatenation(parts)
+    own_positive = positive if len(paths) == 1 else None  # one file may lack that class
+    parts = [
+        FileStream(Path(each).expanduser(), options, own_positive).usable_part() for each in paths
+    ]
+    stream = parts[0] if len(parts) == 1 else Concatenation(parts, positive)
     for note in stream.info.notes:
         warnings.warn(note, ReadingNote, stacklevel=2)
     return stream

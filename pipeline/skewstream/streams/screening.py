@@ -44,14 +44,12 @@ def unfit_column(name: str, column: pa.ChunkedArray) -> str | None:
 
 def decides_the_class(values: Floats, codes: Ints) -> bool:
     """Whether one column alone gives every class, by a few values or by thresholds."""
-    classes = len(np.unique(codes))
-    if len(codes) < FEWEST_ROWS or classes < 2 or np.bincount(codes).max() > len(codes) - 10:
+    known = np.flatnonzero(~np.isnan(values))
+    order = known[np.argsort(values[known])]
+    values, codes, counts = values[order], codes[order], np.bincount(codes[order], minlength=1)
+    if len(codes) < FEWEST_ROWS or counts.max() > len(codes) - 10:
         return False
-    order = np.argsort(values)
-    changes = np.flatnonzero(np.diff(codes[order])) if not np.isnan(values).all() else None
-    ranked = np.nan_to_num(values[order], nan=np.inf)
-    return (
-        changes is not None
-        and len(changes) <= classes
-        and bool((ranked[changes] != ranked[changes + 1]).all())
+    changes = np.flatnonzero(np.diff(codes))
+    return bool(
+        len(changes) <= np.count_nonzero(counts) and (values[changes] != values[changes + 1]).all()
     )

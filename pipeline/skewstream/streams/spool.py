@@ -37,6 +37,7 @@ class SpoolWriter:
         self._folder = folder
         self._vertices = self._edges = 0
         self.length = 0
+        self.respelled: dict[str, str] = {}  # an example for each vocabulary
         self._label_counts: Counter[int] = Counter()
         self._spellings: dict[tuple[str, str], str] = {}
         self.vocabularies: dict[str, dict[str, int]] = defaultdict(dict)
@@ -106,12 +107,13 @@ class SpoolWriter:
         return np.asarray(codes[encoded.indices.fill_null(-1).to_numpy()])
 
     def _spelling(self, vocabulary: str, text: str) -> str:
-        """Yes and YES are one value, but a and A may well be two."""
-        return (
-            self._spellings.setdefault((vocabulary, text.casefold()), text)
-            if len(text) > 1
-            else text
-        )
+        """Yes and YES are one value, but short codes such as Aa and aa, or Co and CO, are two."""
+        if len(text) < 3 and text.casefold() != "no":
+            return text
+        first = self._spellings.setdefault((vocabulary, text.casefold()), text)
+        if first != text:
+            self.respelled.setdefault(vocabulary, f"{text!r} is read as {first!r}")
+        return first
 
     def _append(self, name: str, values: Any) -> None:
         with (self._folder / name).open("ab") as file:

@@ -24,7 +24,8 @@ class StreamInfo:
     classes: tuple[Any, ...]  # of two, the positive one is last; none if there are no labels
     chunk_size: int
     fingerprint: str  # equal only for streams of equal content
-    origin: str  # the same for the data or the generator's code, whatever the seed
+    source: str  # the path or the generator
+    origin: str  # a digest of what is there now, whatever the settings and seed
     features: tuple[Feature, ...] = ()  # of a table
     drifts: tuple[tuple[int, int], ...] = ()  # the start and end of each, where they are known
     label: str | None = None  # the column or field that the class comes from

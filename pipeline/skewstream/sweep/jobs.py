@@ -20,7 +20,7 @@ from omegaconf import OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 from yaml import YAMLError
 
-from skewlearn.settings import require_choice, require_count, require_flag, require_number
+from skewlearn.settings import require, require_choice, require_count, require_flag, require_number
 from skewstream.errors import InputError, blaming, choices_hint
 from skewstream.streams.generators.scenarios import scenario_sets
 from skewstream.sweep.catalogue import GROUPS, PACKAGE, options, own_settings
@@ -195,3 +195,4 @@ def _check(config: Config) -> None:
             config[key] = int(config[key])
         if config[key] is not None or key in ("seed", "label_delay"):
             require_count(key, config[key], low)
+            require(key, config[key], config[key] < 2**53, "below 2**53")

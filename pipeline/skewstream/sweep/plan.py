@@ -133,7 +133,7 @@ def _plan_run(
             "slot": fingerprint(method, job.choices["stream"], stream.settings),
             "code_key": learner.settings["_target_"],
             "code_digest": facts.code_digest,
-            "data_key": fingerprint(stream.settings),
+            "data_key": fingerprint(info.source),
             "data_digest": info.origin,
         }
     )
@@ -204,7 +204,7 @@ def _stream_facts(recipe: Recipe, name: str) -> _StreamFacts:
     if len(stream.info.classes) < 2:
         found = f"only the class {stream.info.classes[0]}" if stream.info.classes else "no labels"
         raise InputError(f"{name} has {found}; name the label's column or field with stream.label")
-    if recipe.settings.get("shuffle") is None and not stream.info.generated:
+    if recipe.settings.get("shuffle") is not False and not stream.info.generated:
         require_mixed_classes(stream, name)
     return _StreamFacts(stream.info, int(stream.cuts()[1]))
 

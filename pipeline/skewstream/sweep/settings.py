@@ -43,6 +43,10 @@ def settle_learner(job: Job) -> Settled:
     suggested = job.config["stream"].get("suggests") or {}
     defaults |= {key: value for key, value in suggested.items() if key in defaults}
     if job.config["ensemble_size"] is not None:
+        if given.get(ENSEMBLE_SIZE) != job.files["learner"].get(ENSEMBLE_SIZE):
+            raise InputError(
+                f"ensemble_size and learner.{ENSEMBLE_SIZE} are one setting; use the first"
+            )
         given[ENSEMBLE_SIZE] = job.config["ensemble_size"]
     return _settle("learner", job, defaults, given)
 

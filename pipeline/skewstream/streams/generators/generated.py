@@ -29,7 +29,12 @@ class GeneratedStream(Stream):
         origin = source_digest(type(self).__module__)
         content = fingerprint(type(self).__name__, origin, settings, length, seed)
         self.info = StreamInfo(
-            length=length, fingerprint=content, origin=origin, generated=True, **facts
+            length=length,
+            fingerprint=content,
+            source=type(self).__name__,
+            origin=origin,
+            generated=True,
+            **facts,
         )
         self._recent: dict[int, tuple[Any, Ints]] = {}
 
