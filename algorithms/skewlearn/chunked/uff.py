@@ -6,6 +6,7 @@ t is the distance to the k-th neighbour along feature j, and l the same in the o
 """
 
 import numpy as np
+from scipy.special import ndtri
 
 from skewlearn.arrays import Floats, Ints
 from skewlearn.compiled import inlined, kernel
@@ -34,8 +35,8 @@ def uff_scores(values: Floats, k: int, rng: np.random.Generator) -> Floats:
 def _continuous_columns(values: Floats, rng: np.random.Generator) -> tuple[Ints, Floats]:
     """The usable features, as rows without ties.
 
-    Tied values are spread evenly over the gap to the next value. That gives no zero distances, and
-    leaves the information that discrete features share exactly as it was.
+    A feature with ties becomes the normal scores of its ranks, with ties broken at random. That
+    gives no zero distances and no spikes, and leaves the information that it shares as it was.
     """
     columns = np.ma.masked_invalid(values.T)
     filled = np.where(columns.mask, columns.mean(axis=1).filled(0)[:, None], values.T)
@@ -43,12 +44,10 @@ def _continuous_columns(values: Floats, rng: np.random.Generator) -> tuple[Ints,
     varied = columns.max(axis=1).filled(0) > columns.min(axis=1).filled(0)
     usable = np.array([place for place in sorted(first_of.values()) if varied[place]], np.int64)
     filled = filled[usable]
-    gaps = np.diff(np.sort(filled, axis=1), axis=1)
-    tied = (gaps == 0).any(axis=1)
-    smallest = np.where(gaps[tied] > 0, gaps[tied], np.inf).min(
-        axis=1, keepdims=True, initial=np.inf
-    )
-    filled[tied] += smallest * rng.random((tied.sum(), len(values)))
+    normal_scores = ndtri((np.arange(len(values)) + 0.5) / len(values))
+    for place in np.flatnonzero((np.diff(np.sort(filled, axis=1), axis=1) == 0).any(axis=1)):
+        shuffled = rng.permutation(len(values))
+        filled[place, shuffled[np.argsort(filled[place, shuffled], kind="stable")]] = normal_scores
     return usable, filled
 
 

@@ -50,6 +50,7 @@ class Job:
     config: Config
     choices: Mapping[str, str | None]  # the option taken from each group
     files: Mapping[str, Config]  # what the learner's and the stream's own files set
+    typed: frozenset[str]  # the keys on the command line
     swept: frozenset[str]  # the keys that have several values
 
 
@@ -62,7 +63,9 @@ def expand(overrides: Sequence[str], config_dirs: Sequence[Path] = ()) -> list[J
         jobs: list[Job] = []
         for experiment in given.pop("experiment", [None]):
             for declared in composer.declared_grids(experiment):
-                jobs += composer.jobs({"experiment": [experiment]} | declared | given)
+                jobs += composer.jobs(
+                    {"experiment": [experiment]} | declared | given, frozenset(given)
+                )
     for key in ("out", "cluster"):
         if any(job.config[key] != jobs[0].config[key] for job in jobs):
             raise InputError(f"{key} cannot be swept: a sweep has one {key}")
@@ -101,7 +104,7 @@ class _Composer:
             for grid in config["grids"] or [{}]
         ]
 
-    def jobs(self, grid: Grid) -> Iterator[Job]:
+    def jobs(self, grid: Grid, typed: frozenset[str]) -> Iterator[Job]:
         if (count := math.prod(map(len, grid.values()))) > MAX_JOBS:
             raise InputError(f"the sweep has {count:,} runs, and the limit is {MAX_JOBS:,}")
         swept = frozenset(key for key, values in grid.items() if len(values) > 1)
@@ -115,7 +118,7 @@ class _Composer:
             if "${" in repr(config):
                 config = _plain(OmegaConf.create(config), resolve=True)
             _check(config)
-            yield Job(config, hydra["choices"], hydra["files"], swept)
+            yield Job(config, hydra["choices"], hydra["files"], typed, swept)
 
     def _values(self, override: Override) -> list[Any]:
         key = override.key_or_group

@@ -29,7 +29,14 @@ def require_known_keys(jobs: Iterable[Job]) -> None:
     for group, reserved in RESERVED.items():
         given, known = dict[str, None](), dict[str, Any]()
         for job in jobs:
-            given |= dict.fromkeys(job.config[group])
+            # An experiment's keys may be for choices that the command line has replaced.
+            own = {
+                *job.files[group],
+                *(key.split(".")[1] for key in job.typed if key.startswith(f"{group}.")),
+            }
+            given |= {
+                key: None for key in job.config[group] if group not in job.typed or key in own
+            }
             known |= _defaults(group, job)
         for key in given:
             if key in SEED_ARGUMENTS:

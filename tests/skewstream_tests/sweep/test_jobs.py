@@ -45,6 +45,10 @@ def test_an_experiment_can_ask_for_less_than_the_full_product(tmp_path):
     assert names == ["gboost(v=0.2)"] * 2 + ["geboost"] * 2 + ["geboost(decay=0.5)"] * 2
 
 
+def test_a_preset_can_be_narrowed_to_learners_that_lack_its_keys():
+    assert len(ids("experiment=ecfd_accuracy", "stream=sea", "learner=ecfd")) == 1
+
+
 def ids(*overrides):
     return set(make_plan(expand(overrides)).rows)
 
