@@ -16,5 +16,7 @@ def moa_run(stream: Stream, learner: str) -> tuple[float, float]:
         write_arff(file, stream.info, stream.chunks())
         file.flush()
         line = ["java", "-cp", jar, Path(__file__).with_name("MoaLoop.java"), file.name, learner]
-        seconds, accuracy = subprocess.check_output(line, text=True).split()[-2:]
+        seconds, accuracy = subprocess.check_output(
+            line, text=True, stderr=subprocess.DEVNULL
+        ).split()[-2:]
     return float(seconds), float(accuracy)

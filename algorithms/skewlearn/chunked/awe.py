@@ -86,7 +86,9 @@ class AWE(TableClassifier):
 
     def _cross_validate(self, rows: Floats, codes: Ints) -> Floats:
         scores = np.empty((1, len(rows), len(self.classes_)))
-        for fold in np.array_split(np.arange(len(rows)), min(self.folds, len(rows))):
+        folds = min(self.folds, len(rows))
+        for number in range(folds):
+            fold = slice(number * len(rows) // folds, (number + 1) * len(rows) // folds)
             weights = np.ones(len(rows))
             weights[fold] = 0
             scores[:, fold] = self._member_scores([self._train(rows, codes, weights)], rows[fold])

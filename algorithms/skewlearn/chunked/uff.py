@@ -9,8 +9,8 @@ import numpy as np
 from scipy.special import ndtri
 
 from skewlearn.arrays import Floats, Ints
-from skewlearn.compiled import inlined, kernel
-from skewlearn.lanes import WIDTH, Lanes, any_of, load, padded, splat, store, where
+from skewlearn.compiled import inlined, kernel, unsigned
+from skewlearn.lanes import WIDTH, Lanes, any_of, load, load_until, padded, splat, store, where
 from skewlearn.quick_math import log
 
 MAX_ROWS = 2000  # the work grows with their square, so more are sampled
@@ -65,9 +65,8 @@ def _own_term(columns: Floats, k: int) -> Floats:
 def _rest_term(columns: Floats, k: int) -> Floats:
     """Mean ln l. Leaving a feature out takes one term from the full squared distance."""
     features, rows = columns.shape
-    norms, squared = (columns**2).sum(axis=0), columns.T @ (-2 * columns)
-    squared += norms
-    squared += norms[:, None]
+    norms, ones = (columns**2).sum(axis=0), np.ones(rows)
+    squared = np.vstack([columns, norms, ones]).T @ np.vstack([-2 * columns, ones, norms])
     np.fill_diagonal(squared, np.inf)
     groups = np.pad(columns, [(0, padded(features) - features), (0, 0)]).reshape(-1, WIDTH, rows)
     totals = np.zeros(padded(features))
@@ -75,7 +74,7 @@ def _rest_term(columns: Floats, k: int) -> Floats:
         np.ascontiguousarray(groups.transpose(0, 2, 1)),
         squared,
         np.abs(columns).max(axis=0),
-        np.empty(rows, np.int64),
+        np.empty(rows, np.uint32),
         np.empty(k * WIDTH),
         totals,
     )
@@ -95,12 +94,13 @@ def _sum_log_distances(
     last = len(nearest) - WIDTH
     for row in range(len(squared)):
         nearest[:] = np.inf
-        for other in range(len(squared)):
-            if squared[row, other] < nearest[last]:
-                _insert(nearest, splat(squared[row, other]))
+        for first in range(0, len(squared), WIDTH):
+            if any_of(load_until(squared[row], first, len(squared)) < nearest[last]):
+                for distance in squared[row, first : first + WIDTH]:
+                    _insert(nearest, splat(distance))
         # Without a feature the k-th neighbour is no farther, and no row can gain more than this.
         limit, count = nearest[last], 0
-        for other in range(len(squared)):
+        for other in range(unsigned(len(squared))):
             candidates[count] = other
             count += squared[row, other] - (reach[row] + reach[other]) ** 2 <= limit
         for group in range(len(groups)):

@@ -1,5 +1,6 @@
 """Owns a forest's arrays, and enlarges them as trees grow and new classes and categories appear."""
 
+import math
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -13,6 +14,8 @@ from skewlearn.trees.hoeffding import ROUTED_TOGETHER, Growth, Trees, plant_tree
 from skewlearn.trees.nodes import NODE, TREE, Pool
 from skewlearn.trees.splits import Branches
 from skewlearn.trees.statistics import Statistics, empty_statistics
+
+FIRST_SPARE_SLOTS = 3  # enough that a tree grown on one chunk seldom has to be moved
 
 
 class TreeSettings(NamedTuple):
@@ -42,7 +45,7 @@ class Forest:
         stats = empty_statistics(0, classes, len(table.numeric), len(table.nominal), 1)
         nothing = np.zeros(1, np.int64)
         self._assemble(Pool(np.zeros(0, NODE), np.zeros(size, TREE), nothing, nothing), stats)
-        self._make_room(size)
+        self._make_room(size + FIRST_SPARE_SLOTS)
         plant_trees(self.trees)
 
     def run(self, lesson: Lesson, weights: Floats) -> Floats:
@@ -99,7 +102,7 @@ class Forest:
 
     def _assemble(self, pool: Pool, stats: Statistics) -> None:
         settings, classes = self._settings, stats.classes.shape[1]
-        slot_bytes = sum(array.itemsize * np.prod(array.shape[1:]) for array in stats)
+        slot_bytes = sum(array.itemsize * math.prod(array.shape[1:]) for array in stats)
         growth = Growth(
             float(settings.grace_period),
             float(settings.delta),

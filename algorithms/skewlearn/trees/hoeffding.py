@@ -83,7 +83,10 @@ def _step(
         add_vote(trees, slot, best, votes[unsigned(step)], 1.0)
     row = unsigned(max(step - lesson.lag, 0))
     if 0 <= step - lesson.lag < len(lesson.labels) and weights[row] > 0:
-        if not lesson.same_rows:
+        if trees.growth.always_bayes and not lesson.same_rows:  # no one asks how well it would do
+            node = descend(trees.pool, unsigned(root), lesson.taught[row])
+            slot = unsigned(trees.pool.nodes[node]["slot"])
+        elif not lesson.same_rows:
             node, slot, best = consult(trees, root, lesson.taught[row])
         learn(trees, slot, lesson.taught[row], unsigned(lesson.labels[row]), weights[row], best)
         grow(trees, node)
