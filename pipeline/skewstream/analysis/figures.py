@@ -144,7 +144,7 @@ def _mark_stream(ax: Axes, comparison: Comparison, condition: str) -> None:
         ax.axvline(start, color="#777777", linestyle=":", linewidth=1)
         ax.axvspan(start, end, color="#777777", alpha=0.1, linewidth=0)
     ax.set_xlabel("Example" + " (dotted: a drift starts)" * bool(len(run["drift_starts"])))
-    ax.xaxis.set_major_locator(MaxNLocator(4))
+    ax.xaxis.set_major_locator(MaxNLocator(3))
     ax.xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
 
 
