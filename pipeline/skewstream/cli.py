@@ -151,10 +151,11 @@ def _export(parsed: argparse.Namespace) -> int:
 
 
 def _list(parsed: argparse.Namespace) -> int:
+    lines = []
     for group in GROUPS:
-        print(f"{group}=")
-        for name, about in options(group, parsed.config_dir).items():
-            print(f"  {name:<22} {about}")
+        found = options(group, parsed.config_dir)
+        lines += [f"{group}=", *(f"  {name:<22} {about}" for name, about in found.items())]
+    sys.stdout.write("\n".join([*lines, ""]))  # in one piece, so that `| head` breaks no pipe
     return 0
 
 
