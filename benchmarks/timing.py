@@ -1,5 +1,7 @@
 """Measuring, and printing what was measured as Markdown."""
 
+import os
+import shutil
 import subprocess
 import sys
 import time
@@ -8,6 +10,8 @@ from contextlib import suppress
 from typing import NamedTuple
 
 import psutil
+
+from skewlearn.folders import cache_folder
 
 REPEATS = 3
 
@@ -26,24 +30,27 @@ def side_by_side(*measures: Callable[[], float]) -> list[float]:
 
 class Usage(NamedTuple):
     seconds: float
+    cpu_seconds: float  # of all its processes
+    own_cpu_seconds: float
     largest_process_mb: float
-    output: str
 
 
 def command(*arguments: str) -> Usage:
-    """Run `skewstream`, watching the memory of each process that it starts."""
-    start, peak = time.perf_counter(), 0
+    """Run `skewstream` with no mined chunks in the cache, and watch each of its processes."""
+    shutil.rmtree(cache_folder() / "chunks", ignore_errors=True)
+    start, peak, own = time.perf_counter(), 0, 0.0
+    before = sum(os.times()[2:4])
     line = [sys.executable, "-m", "skewstream", *arguments]
-    with psutil.Popen(line, stdout=subprocess.PIPE, text=True) as process:
+    with psutil.Popen(line, stdout=subprocess.DEVNULL) as process:
         while process.poll() is None:
             with suppress(psutil.Error):
-                family = [process, *process.children(recursive=True)]
+                family = [process, *process.children()]
                 peak = max(peak, *(member.memory_info().rss for member in family))
-            time.sleep(0.05)
-        output = process.stdout.read()
+                own = sum(process.cpu_times()[:2])
+            time.sleep(0.02 + (time.perf_counter() - start) / 200)
     if process.returncode:
-        raise RuntimeError(f"{line} failed:\n{output}")
-    return Usage(time.perf_counter() - start, peak / 1e6, output)
+        raise RuntimeError(f"{line} failed")
+    return Usage(time.perf_counter() - start, sum(os.times()[2:4]) - before, own, peak / 1e6)
 
 
 def heading(title: str, *columns: str) -> None:

@@ -16,5 +16,7 @@ seed: 0
 out: outputs/results
 report: true        # write OUT/report when the sweep ends
 data_dir: null      # where named data sets are kept; the user's cache
+run_timeout: null   # seconds for each run, without compiling
+fail_fast: false    # stop at the first run that fails
 
 grids: null         # in an experiment: several sweeps, where the full product is not wanted

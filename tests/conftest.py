@@ -1,4 +1,5 @@
 import os
+import shutil
 import sys
 from pathlib import Path
 
@@ -35,14 +36,24 @@ def sweep(tmp_path, capsys, monkeypatch):
     """Runs `skewstream run` in this process, on threads. Returns the exit status and the output."""
     from skewstream.cli import main
 
+    shutil.rmtree(cache_folder() / "chunks", ignore_errors=True)
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(sys, "path", list(sys.path))
 
     def run(*overrides, command="run"):
         defaults = ["cluster=threads", "out=out", "report=false"] if command == "run" else []
-        defaults += ["-cd", str(TESTS / "conf")] if command != "report" else []
+        defaults += ["-cd", str(TESTS / "conf")] if command not in ("report", "status") else []
         status = main([command, *defaults, *map(str, overrides)])
         captured = capsys.readouterr()
         return status, captured.out + captured.err
 
     return run
+
+
+@pytest.fixture
+def processes(tmp_path):
+    from real_processes import Processes
+
+    started = Processes(tmp_path)
+    yield started
+    started.stop_all()

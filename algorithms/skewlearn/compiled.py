@@ -1,10 +1,14 @@
 """How this project compiles with numba, and where the machine code is kept."""
 
 from collections.abc import Callable
+from functools import partial
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
+from filelock import FileLock
+from numba.core.compiler_lock import global_compiler_lock
 
 from skewlearn.folders import cache_folder
 from skewlearn.sources import source_digest
@@ -28,9 +32,19 @@ def kernel(function: Function) -> Function:
     folder = cache_folder() / "kernels" / source_digest(function.__module__)
     default, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
     try:
-        return _compile(function, cache=True, nogil=True)
+        dispatcher: Any = _compile(function, cache=True, nogil=True)
     finally:
         numba.config.CACHE_DIR = default
+    if not numba.config.DISABLE_JIT:
+        lock = folder / f"{function.__name__}.lock"
+        dispatcher.compile = partial(_compile_once, dispatcher.compile, lock)
+    return cast(Function, dispatcher)
+
+
+def _compile_once(load_or_compile: Callable[[Any], Any], lock: Path, signature: Any) -> Any:
+    """Other processes wait, and then load what the first has compiled."""
+    with global_compiler_lock, FileLock(lock, is_singleton=True):
+        return load_or_compile(signature)
 
 
 def subroutine(function: Function) -> Function:

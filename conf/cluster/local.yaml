@@ -1,2 +1,2 @@
-# Worker processes on this machine: cluster.workers
-_target_: skewstream.sweep.clusters.Local
+# Processes on this machine: cluster.workers, cluster.memory
+_target_: skewstream.workers.clusters.Local

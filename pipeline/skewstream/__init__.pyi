@@ -14,3 +14,4 @@ from .streams.generators.feature_drift import FeatureDrift as FeatureDrift
 from .streams.generators.motifs import Motifs as Motifs
 from .streams.reading import read_stream as read_stream
 from .streams.stream import Stream as Stream
+from .sweep.runner import run_sweep as run_sweep

@@ -5,15 +5,12 @@ import shlex
 import sys
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from skewstream.errors import InputError
-from skewstream.sweep.catalogue import GROUPS, options
-
-if TYPE_CHECKING:
-    from rich.console import Console
+from skewstream.errors import InputError, SweepStopped
+from skewstream.sweep.catalogue import GROUPS, options, own_folders
 
 FAILED, MISTAKE, INTERRUPTED = 1, 2, 130
+GO_ON = "Repeat the command to go on from the finished runs."
 
 RUN_EXAMPLES = """examples:
   skewstream run experiment=quickstart
@@ -21,7 +18,8 @@ RUN_EXAMPLES = """examples:
       learner=geboost,gboost noise=0,0.15 'seed=range(5)' out=outputs/hiv
 
 keys: learner, learner.*, stream, stream.*, experiment, cluster, cluster.*, noise, noise_kind,
-chunk_size, ensemble_size, window_size, warmup, label_delay, seed, out, data_dir, report"""
+chunk_size, ensemble_size, window_size, warmup, label_delay, seed, out, data_dir, report,
+run_timeout, fail_fast"""
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -37,8 +35,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except InputError as mistake:
         print(f"error: {mistake}", file=sys.stderr)
         return MISTAKE
+    except SweepStopped as cause:
+        print(f"error: {cause}. {GO_ON}", file=sys.stderr)
+        return FAILED
     except KeyboardInterrupt:
-        print("Stopped. Repeat the command to go on from the finished runs.", file=sys.stderr)
+        print(f"Stopped. {GO_ON}", file=sys.stderr)
         return INTERRUPTED
 
 
@@ -55,7 +56,7 @@ def _parser() -> argparse.ArgumentParser:
         action="append",
         default=[],
         metavar="DIR",
-        help="a folder with your own learner/, stream/ or experiment/ files",
+        help="a folder of your learner/, stream/ or experiment/ files, besides . and conf",
     )
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
 
@@ -68,7 +69,12 @@ def _parser() -> argparse.ArgumentParser:
     )
     run.add_argument("overrides", nargs="*", metavar="KEY=VALUE", help="Hydra overrides")
     run.add_argument("-m", "--multirun", action="store_true", help="optional: a,b always sweeps")
+    run.add_argument("-n", "--dry-run", action="store_true", help="list the runs, and compute none")
     run.set_defaults(command=_run)
+
+    status = commands.add_parser("status", help="show the runs done, failed and missing")
+    status.add_argument("out", type=Path, metavar="OUT", help="a results folder")
+    status.set_defaults(command=_status)
 
     report = commands.add_parser("report", help="write tables, tests, figures and a page")
     report.add_argument("out", nargs="+", type=Path, metavar="OUT", help="results folders")
@@ -100,10 +106,14 @@ def _run(parsed: argparse.Namespace) -> int:
     jobs = expand(parsed.overrides, parsed.config_dir)
 
     from skewstream.analysis.summary import event_warnings, summary_table
+    from skewstream.console import plain_console
     from skewstream.store.results import load_events
-    from skewstream.sweep.runner import run_jobs
+    from skewstream.sweep.runner import list_jobs, run_jobs
 
-    console, out = _console(), str(jobs[0].config["out"])
+    console, out = plain_console(), str(jobs[0].config["out"])
+    if parsed.dry_run:
+        list_jobs(jobs, console)
+        return 0
     runs = run_jobs(jobs, parsed.typed, console)
     failed = int((runs["status"] != "ok").sum())
     if failed < len(runs):
@@ -124,9 +134,17 @@ def _run(parsed: argparse.Namespace) -> int:
         console.print(f"Report: {page}")
     if failed:
         console.print(
-            f"{failed} of {len(runs)} runs failed; see the error and traceback columns", style="red"
+            f"{failed} of {len(runs)} runs failed; see `skewstream status {out}`", style="red"
         )
     return FAILED if failed else 0
+
+
+def _status(parsed: argparse.Namespace) -> int:
+    from skewstream.store.status import status_lines
+
+    lines, all_done = status_lines(parsed.out)
+    sys.stdout.write("\n".join([*lines, ""]))
+    return 0 if all_done else FAILED
 
 
 def _report(parsed: argparse.Namespace) -> int:
@@ -153,15 +171,7 @@ def _export(parsed: argparse.Namespace) -> int:
 def _list(parsed: argparse.Namespace) -> int:
     lines = []
     for group in GROUPS:
-        found = options(group, parsed.config_dir)
+        found = options(group, own_folders(parsed.config_dir))
         lines += [f"{group}=", *(f"  {name:<22} {about}" for name, about in found.items())]
     sys.stdout.write("\n".join([*lines, ""]))  # in one piece, so that `| head` breaks no pipe
     return 0
-
-
-def _console() -> "Console":
-    from rich.console import Console
-
-    # Names come from the user and must stay text. A log has no width to wrap at.
-    width = None if sys.stdout.isatty() else 200
-    return Console(markup=False, highlight=False, emoji=False, width=width)

@@ -9,6 +9,10 @@ class InputError(ValueError):
     """A fault in a setting or a data file. The message names the cause and the remedy."""
 
 
+class SweepStopped(RuntimeError):
+    """The cluster or the disk has given out. Finished runs are kept, and a repeat goes on."""
+
+
 @contextmanager
 def blaming(subject: str, *faults: type[Exception]) -> Iterator[None]:
     """Turn a ValueError, or another of `faults`, into an InputError about `subject`."""

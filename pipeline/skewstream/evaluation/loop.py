@@ -58,6 +58,7 @@ class Evaluation:
         self._scoreboard = Scoreboard(self._windows, protocol.warmup, len(self._classes))
         self._events: list[dict[str, Any]] = []
         self._subgraphs: list[dict[str, Any]] = []
+        self.position = 0
 
     def advance(self, stream: Stream, chunk: Chunk) -> None:
         start, stop, examples, seconds = chunk
@@ -73,6 +74,7 @@ class Evaluation:
             self._collect(stop - 1, examples, codes)
         self._check(scores, stop - start)
         self._scoreboard.add(codes, scores, seconds + spent)
+        self.position = stop
 
     def outcome(self, stream: Stream) -> Outcome:
         board, events = self._scoreboard, self._events

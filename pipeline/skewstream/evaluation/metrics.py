@@ -88,8 +88,9 @@ class PooledRanking:
             )
             if outside.any() and inside.any():
                 found, false_alarms = inside.cumsum(), outside.cumsum()
-                auc = outside @ (found - inside / 2) / (found[-1] * false_alarms[-1])
-                areas.append((auc, inside @ (found / (found + false_alarms)) / found[-1]))
+                # Not dot products, whose rounding depends on the number of threads.
+                auc = np.sum(outside * (found - inside / 2)) / (found[-1] * false_alarms[-1])
+                areas.append((auc, np.sum(inside * found / (found + false_alarms)) / found[-1]))
         return _mean_areas(areas)
 
 

@@ -9,7 +9,8 @@ import json
 import os
 import time
 import uuid
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +20,7 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 from filelock import FileLock
 
-from skewstream.errors import InputError, blaming
+from skewstream.errors import InputError, SweepStopped, blaming
 from skewstream.fingerprints import fingerprint
 from skewstream.store.atomic import replacing
 from skewstream.store.runs_table import Row, merge_rows, runs_table
@@ -27,7 +28,9 @@ from skewstream.store.schema import DETAILS, FORMAT, FORMAT_KEY, IDENTITY, RUNS,
 
 Folder = str | os.PathLike[str]
 
-PLANNED = ("run_id", "slot", "stream_id", "learner_id", "noise", "seed")
+PLANNED = ("run_id", "slot", "stream_id", "learner_id", "noise", "chunk_size", "seed")
+MERGE_SECONDS = 60  # between updates of the tables, at least
+MERGE_TIME_SHARE = 0.02  # of a sweep, at most
 
 
 def load_runs(out: Folder) -> pd.DataFrame:
@@ -54,6 +57,7 @@ class Results:
     def __init__(self, out: Folder) -> None:
         self.folder = Path(out).expanduser()
         self._journal = self.folder / ".journal"
+        self._next_merge = time.monotonic() + MERGE_SECONDS
 
     def expect(self, rows: Iterable[Row]) -> None:
         """Make the folder, and note which runs a sweep asks for."""
@@ -65,19 +69,15 @@ class Results:
 
     def missing(self) -> list[Row]:
         """The runs that a sweep asked for and that never ended."""
-        known = {row[key] for row in self.rows() for key in ("run_id", "slot")}
-        planned = (
-            row for file in self._journal.glob("*.plan") for row in json.loads(file.read_bytes())
-        )
-        return list(
-            {
-                row["slot"]: row for row in planned if not {row["run_id"], row["slot"]} & known
-            }.values()
-        )
+        known = {row["run_id"] for row in self.rows()}
+        plans = sorted(self._journal.glob("*.plan"), key=lambda file: file.stat().st_mtime_ns)
+        latest = {row["slot"]: row for file in plans for row in json.loads(file.read_bytes())}
+        return [row for row in latest.values() if row["run_id"] not in known]
 
     def add(self, row: Row, tables: Mapping[str, Mapping[str, Any]]) -> None:
         entry = {"run": row | {"finished": time.time_ns() // 1000}, **tables}
-        with replacing(self._journal / f"{row['run_id']}.{uuid.uuid4().hex[:8]}.json") as file:
+        path = self._journal / f"{row['run_id']}.{uuid.uuid4().hex[:8]}.json"
+        with self._writing(), replacing(path) as file:
             file.write(json.dumps(entry, default=lambda array: array.tolist()).encode())
 
     def rows(self) -> list[Row]:
@@ -100,7 +100,7 @@ class Results:
 
     def merge(self, planned: Mapping[str, str]) -> None:
         """Move the journal into the tables. See `merge_rows` for `planned`."""
-        with FileLock(self._journal / ".lock"):
+        with self._writing(), FileLock(self._journal / ".lock"):
             entries, stored = self._entries(), self._stored_rows()
             rows, replaced = merge_rows(
                 stored, [entry["run"] for entry in entries.values()], planned
@@ -118,6 +118,21 @@ class Results:
                 file.unlink()
             for leftover in self.folder.glob(".*.parquet.*.tmp"):
                 leftover.unlink()
+
+    def merge_if_due(self) -> None:
+        if (start := time.monotonic()) > self._next_merge:
+            self.merge({})
+            spent = time.monotonic() - start
+            self._next_merge = start + max(MERGE_SECONDS, spent / MERGE_TIME_SHARE)
+
+    @contextmanager
+    def _writing(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as fault:
+            raise SweepStopped(
+                f"cannot write to {self.folder}: {fault.strerror or fault}"
+            ) from fault
 
     def _entries(self) -> dict[Path, dict[str, Any]]:
         entries = {}

@@ -40,6 +40,7 @@ class Concatenation(Stream):
             fingerprint=fingerprint([info.fingerprint for info in infos], classes),
             source=str([info.source for info in infos]),
             origin=fingerprint([info.origin for info in infos]),
+            files=tuple(file for info in infos for file in info.files),
             features=tuple(map(_merged, *(info.features for info in infos))),
             drifts=tuple((start, start) for start in self._starts[1:-1].tolist()),
             notes=tuple(note for info in infos for note in info.notes),

@@ -14,7 +14,7 @@ from skewstream.errors import InputError, some
 from skewstream.fingerprints import fingerprint
 from skewstream.streams import spool
 from skewstream.streams.classes import refuse_stray_labels, settle_classes
-from skewstream.streams.files import content_digest, ending, locate
+from skewstream.streams.files import files_digest, locate
 from skewstream.streams.formats.records import ReadOptions, column_named
 from skewstream.streams.formats.tu import tu_parts
 from skewstream.streams.operations import Selection
@@ -52,6 +52,7 @@ class FileStream(Stream):
             fingerprint=fingerprint(self._content, options, classes),
             source=str(self._path),
             origin=self._content,
+            files=((str(self._path), self._content),),
             label=facts["label"],
             features=tuple(
                 Feature(name, None if values is None else tuple(values))
@@ -138,4 +139,4 @@ class FileStream(Stream):
                 f"{path} holds {some((file.name for file in files), 12)}. Name one, as in "
                 f"{path}/{files[0].name}, or read them all in order with '{path}/*'"
             )
-        return fingerprint([(ending(file), content_digest(file)) for file in files])
+        return files_digest(path)

@@ -15,6 +15,7 @@ from pathlib import Path, PurePath
 from typing import IO, Any, cast
 
 from skewstream.errors import InputError, blaming, some
+from skewstream.fingerprints import fingerprint
 
 File = Path | zipfile.Path
 
@@ -72,6 +73,11 @@ def open_text(file: File) -> Iterator[IO[str]]:
 def content_digest(file: File) -> str:
     with blaming(str(file), *UNREADABLE), file.open("rb") as raw:
         return hashlib.file_digest(cast(io.BufferedReader, raw), "sha256").hexdigest()
+
+
+def files_digest(path: Path) -> str:
+    """Of all that the path names."""
+    return fingerprint([(ending(file), content_digest(file)) for file in locate(path)])
 
 
 def _is_zip(path: Path) -> bool:

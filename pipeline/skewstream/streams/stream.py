@@ -26,6 +26,7 @@ class StreamInfo:
     fingerprint: str  # equal only for streams of equal content
     source: str  # the path or the generator
     origin: str  # a digest of what is there now, whatever the settings and seed
+    files: tuple[tuple[str, str], ...] = ()  # each path that is read, and its digest
     features: tuple[Feature, ...] = ()  # of a table
     drifts: tuple[tuple[int, int], ...] = ()  # the start and end of each, where they are known
     label: str | None = None  # the column or field that the class comes from

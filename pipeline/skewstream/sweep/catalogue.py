@@ -1,5 +1,6 @@
 """The config files that a command can choose from."""
 
+import sys
 from collections.abc import Sequence
 from importlib.resources import files
 from pathlib import Path
@@ -7,8 +8,28 @@ from typing import Any
 
 import yaml
 
+from skewstream.errors import InputError
+
 PACKAGE = "skewstream_conf"
 GROUPS = ("learner", "stream", "experiment", "cluster")
+
+
+def own_folders(given: Sequence[Path]) -> list[Path]:
+    """The folders of the user's config files: those given, `conf` and the working folder.
+
+    The modules that such files name may lie in, beside or below them, so those places join the end
+    of the import path.
+    """
+    for folder in given:
+        if not folder.is_dir():
+            raise InputError(f"--config-dir: there is no folder {folder}")
+    folders = [folder.resolve() for folder in (*given, Path("conf"), Path()) if folder.is_dir()]
+    places = [*folders, *(folder.resolve().parent for folder in given)]
+    places += [
+        folder / group for folder in folders for group in GROUPS if (folder / group).is_dir()
+    ]
+    sys.path += [str(place) for place in places if str(place) not in sys.path]
+    return folders
 
 
 def options(group: str, config_dirs: Sequence[Path] = ()) -> dict[str, str]:
@@ -30,5 +51,11 @@ def _texts(group: str, config_dirs: Sequence[Path]) -> dict[str, str]:
     for folder in (files(PACKAGE) / group, *(folder / group for folder in config_dirs)):
         for file in folder.iterdir() if folder.is_dir() else ():
             if file.name.endswith(".yaml"):
-                texts.setdefault(file.name.removesuffix(".yaml"), file.read_text(encoding="utf-8"))
+                name, text = file.name.removesuffix(".yaml"), file.read_text(encoding="utf-8")
+                # A folder with a config.yaml is a whole project's, such as a clone of this one.
+                if (
+                    texts.setdefault(name, text) != text
+                    and not Path(f"{folder}/../config.yaml").exists()
+                ):
+                    raise InputError(f"there is already a {group} named {name}; rename {file}")
     return texts

@@ -42,6 +42,16 @@ def parameters(name: str) -> Settings:
     }
 
 
+def modules_of(settings: Any) -> list[str]:
+    """The module of each `_target_` in the settings, however deep."""
+    if isinstance(settings, dict):
+        own = [target(settings["_target_"]).__module__] if "_target_" in settings else []
+        return own + modules_of(list(settings.values()))
+    return (
+        [name for item in settings for name in modules_of(item)] if type(settings) is list else []
+    )
+
+
 @dataclass(frozen=True)
 class Recipe:
     settings_json: str  # text, so that a recipe is hashable and cheap to send

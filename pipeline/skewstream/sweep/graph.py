@@ -3,28 +3,32 @@
 load and prepare a chunk ──> each run that shares it ──> the same run, a few chunks on ──> ...
 """
 
-import traceback
+import pickle
 from collections import defaultdict, deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from concurrent import futures
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import pairwise
 from typing import Any, NamedTuple
 
-from distributed import Client, Future, as_completed
+from distributed import Client, Future, KilledWorker
 
+from skewstream.errors import SweepStopped
 from skewstream.evaluation.loop import Outcome
 from skewstream.sweep import tasks
 from skewstream.sweep.components import open_stream
 from skewstream.sweep.plan import Run
+from skewstream.workers.failure import Failure
+from skewstream.workers.isolation import Isolated
+from skewstream.workers.workspace import Workspace
 
-CHUNKS_PER_TASK = 3
-STAGES_AHEAD = 2  # so that the next chunks are prepared while these are learned
+CHUNKS_PER_STAGE = 3
 RUNS_PER_THREAD = 3
+WIDEST_GROUP = 64  # later runs of a wider one find its chunks in the disk cache
+MOST_LOST_WORKERS = 5  # times that Dask may give up on one task
 
-
-class Failure(NamedTuple):
-    error: str
-    traceback: str
+Span = tuple[int, int]
 
 
 class Progress(NamedTuple):
@@ -33,99 +37,123 @@ class Progress(NamedTuple):
     result: Outcome | Failure | None  # None while the run goes on
 
 
+@dataclass(eq=False)
+class _Chain:
+    """A run under way."""
+
+    run: Run
+    group: "_Group"
+    stage: int = 0
+    checkpoint: tasks.Checkpoint | None = None
+    lost_workers: int = 0
+    is_waiting: bool = True  # for slower runs of its group
+
+
 @dataclass
 class _Group:
     """Runs that share their prepared chunks, and so go through the stream together."""
 
-    runs: list[Run]
-    stages: deque[list[tuple[int, int]]] = field(default_factory=deque)  # chunks not yet submitted
-    stage_count: int = 1
-    latest: dict[str, Future[Any] | None] = field(default_factory=dict)  # for each run still going
-    unfinished: int = 0  # tasks
+    stages: list[list[Span]]  # none if there is nothing to prepare
+    chains: list[_Chain] = field(default_factory=list)
+    prepared: dict[Span, Future[Any]] = field(default_factory=dict)
 
 
 class TaskGraph:
-    def __init__(self, client: Client, runs: list[Run]) -> None:
-        self._client, self._waiting = client, deque(_groups(runs))
-        self._tasks: dict[Future[Any], tuple[_Group, Run, bool]] = {}
-        self._completed = as_completed(loop=client.loop)
-        self._active_runs = 0
-        self.prepared_chunks = 0
+    def __init__(
+        self, client: Client, workspace: Workspace, runs: list[Run], slice_seconds: float
+    ) -> None:
+        self._client, self._workspace, self._slice_seconds = client, workspace, slice_seconds
+        self._executor = client.get_executor(pure=False)
+        self._unstarted = deque(_sharing_runs(runs))
+        self._running: dict[futures.Future[Any], _Chain] = {}
+        self._open_chains = 0
+        self._threads = 1
 
-    def __iter__(self) -> Iterator[Progress]:
+    def __bool__(self) -> bool:
+        return bool(self._unstarted or self._open_chains)
+
+    def step(self, threads: int, timeout: float) -> Iterator[Progress]:
+        """Keep this many threads supplied, and give what ends within the timeout."""
+        self._threads = threads
         self._start_groups()
-        for future in self._completed:
-            group, run, is_last = self._tasks.pop(future)
-            group.unfinished -= 1
-            if run.id in group.latest:
-                result = _result(future, is_last)
-                if result is not None:
-                    del group.latest[run.id]
-                    self._active_runs -= 1
-                self._feed(group)
-                self._start_groups()
-                yield Progress(run, 1 / group.stage_count, result)
-            else:
-                self._feed(group)
+        for future in futures.wait(self._running, timeout, futures.FIRST_COMPLETED).done:
+            chain = self._running.pop(future)
+            before = chain.checkpoint.share_done if chain.checkpoint else 0.0
+            result = _result(future, chain)
+            if isinstance(result, tasks.Checkpoint):
+                chain.checkpoint, chain.stage = result, chain.stage + 1
+                yield Progress(chain.run, result.share_done - before, None)
+            elif result is not None:
+                chain.group.chains.remove(chain)
+                self._open_chains -= 1
+                yield Progress(chain.run, 1 - before, result)
+            chain.is_waiting = True
+            self._feed(chain.group)
 
     def _start_groups(self) -> None:
-        while self._waiting and self._active_runs < RUNS_PER_THREAD * self._threads():
-            group = self._waiting.popleft()
-            first = group.runs[0]
-            group.latest = {run.id: None for run in group.runs}
-            self._active_runs += len(group.runs)
-            if first.preparation is None:
-                self._submit(group, first, True, tasks.run_whole)
-                continue
-            spans = list(
-                pairwise(open_stream(first.stream).cuts(first.protocol.chunk_size).tolist())
-            )
-            group.stages += (
-                spans[at : at + CHUNKS_PER_TASK] for at in range(0, len(spans), CHUNKS_PER_TASK)
-            )
-            group.stage_count = len(group.stages)
-            self.prepared_chunks += len(spans) - 1
+        while self._unstarted and self._open_chains < RUNS_PER_THREAD * self._threads:
+            runs = self._unstarted.popleft()
+            group = _Group(_stages(runs[0]))
+            group.chains += (_Chain(run, group) for run in runs)
+            self._open_chains += len(runs)
             self._feed(group)
 
     def _feed(self, group: _Group) -> None:
-        while (
-            group.stages
-            and group.latest
-            and group.unfinished <= (STAGES_AHEAD - 1) * len(group.latest)
-        ):
-            spans, first = group.stages.popleft(), group.runs[0]
-            chunks = [
-                self._client.submit(tasks.prepare, first, *span, pure=False) for span in spans
-            ]
-            for run in group.runs:
-                if run.id in group.latest:
-                    self._submit(
-                        group, run, not group.stages, tasks.advance, group.latest[run.id], *chunks
-                    )
+        """Prepare chunks a little ahead of the slowest run, and release those behind it."""
+        slowest = min((chain.stage for chain in group.chains), default=len(group.stages))
+        ahead = 2 + self._threads // max(self._open_chains * CHUNKS_PER_STAGE, 1)
+        wanted = [span for stage in group.stages[slowest : slowest + ahead] for span in stage]
+        kept = {span: task for span, task in group.prepared.items() if task.status != "error"}
+        group.prepared = {
+            span: kept.get(span)
+            or self._client.submit(
+                self._task(tasks.prepare, group.chains[0].run, *span), pure=False
+            )
+            for span in wanted
+        }
+        for chain in group.chains:
+            if chain.is_waiting and chain.stage < slowest + ahead:
+                spans = group.stages[chain.stage] if group.stages else []
+                task = self._task(tasks.advance, chain.run, chain.checkpoint, self._slice_seconds)
+                future = self._executor.submit(task, *(group.prepared[span] for span in spans))
+                self._running[future], chain.is_waiting = chain, False
 
-    def _submit(self, group: _Group, run: Run, is_last: bool, task: Any, *arguments: Any) -> None:
-        future = self._client.submit(task, run, *arguments, pure=False)
-        group.latest[run.id], self._tasks[future] = future, (group, run, is_last)
-        group.unfinished += 1
-        self._completed.add(future)
-
-    def _threads(self) -> int:
-        return max(sum(self._client.nthreads().values()), 1)
+    def _task(self, function: Callable[..., bytes], *arguments: Any) -> Isolated:
+        pickled = pickle.dumps(partial(function, *arguments))
+        return Isolated(function.__name__, self._workspace, pickled)
 
 
-def _groups(runs: list[Run]) -> list[_Group]:
+def _sharing_runs(runs: list[Run]) -> Iterator[list[Run]]:
     """Groups of one stream are neighbours, so that workers still have it open."""
     by_stream: dict[str, dict[object, list[Run]]] = defaultdict(lambda: defaultdict(list))
     for run in runs:
-        key = (run.preparation, run.protocol.chunk_size) if run.preparation else run.id
+        key = (run.preparation, run.protocol.chunk_size, run.timeout) if run.preparation else run.id
         by_stream[run.stream_fingerprint][key].append(run)
-    return [_Group(group) for groups in by_stream.values() for group in groups.values()]
+    for groups in by_stream.values():
+        for group in groups.values():
+            yield from (group[at : at + WIDEST_GROUP] for at in range(0, len(group), WIDEST_GROUP))
 
 
-def _result(future: Future[Any], is_last: bool) -> Outcome | Failure | None:
-    if future.status == "error":
-        fault = future.exception().with_traceback(future.traceback())
-        return Failure(
-            f"{type(fault).__name__}: {fault}", "".join(traceback.format_exception(fault))
-        )
-    return future.result() if is_last else None
+def _stages(run: Run) -> list[list[Span]]:
+    if run.preparation is None:
+        return []
+    spans = list(pairwise(open_stream(run.stream).cuts(run.protocol.chunk_size).tolist()))
+    return [spans[at : at + CHUNKS_PER_STAGE] for at in range(0, len(spans), CHUNKS_PER_STAGE)]
+
+
+def _result(
+    future: futures.Future[Any], chain: _Chain
+) -> tasks.Checkpoint | Outcome | Failure | None:
+    """None if the task is to be tried again."""
+    if future.cancelled():
+        raise SweepStopped("the connection to the Dask scheduler was lost")
+    if isinstance(fault := future.exception(), KilledWorker):
+        chain.lost_workers += 1
+        lost = Failure("Crash: each worker that took the run was lost", str(fault))
+        return lost if chain.lost_workers >= MOST_LOST_WORKERS else None
+    if fault:
+        raise SweepStopped(f"a worker cannot take tasks: {fault!r}") from fault
+    chain.lost_workers, result = 0, future.result()
+    if isinstance(result, Failure) and result.ends_sweep:
+        raise SweepStopped(result.error)
+    return result if isinstance(result, Failure) else pickle.loads(result)

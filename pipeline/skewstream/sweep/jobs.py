@@ -23,7 +23,7 @@ from yaml import YAMLError
 from skewlearn.settings import require, require_choice, require_count, require_flag, require_number
 from skewstream.errors import InputError, blaming, choices_hint
 from skewstream.streams.generators.scenarios import scenario_sets
-from skewstream.sweep.catalogue import GROUPS, PACKAGE, options, own_settings
+from skewstream.sweep.catalogue import GROUPS, PACKAGE, options, own_folders, own_settings
 
 MAX_JOBS = 1_000_000
 NOISE_KINDS = ("balanced", "uniform", "features")
@@ -39,6 +39,8 @@ KEYS = (
     "out",
     "data_dir",
     "report",
+    "run_timeout",
+    "fail_fast",
 )
 
 Config = dict[str, Any]
@@ -58,7 +60,7 @@ def expand(overrides: Sequence[str], config_dirs: Sequence[Path] = ()) -> list[J
     """Every job that the overrides and their experiment call for."""
     faults = HydraException, OmegaConfBaseException, YAMLError
     with blaming("", *faults), initialize_config_module(PACKAGE, version_base="1.3"):
-        composer = _Composer(config_dirs)
+        composer = _Composer(own_folders(config_dirs))
         given = composer.grid(overrides)
         jobs: list[Job] = []
         for experiment in given.pop("experiment", [None]):
@@ -66,7 +68,7 @@ def expand(overrides: Sequence[str], config_dirs: Sequence[Path] = ()) -> list[J
                 jobs += composer.jobs(
                     {"experiment": [experiment]} | declared | given, frozenset(given)
                 )
-    for key in ("out", "cluster"):
+    for key in ("out", "cluster", "fail_fast"):
         if any(job.config[key] != jobs[0].config[key] for job in jobs):
             raise InputError(f"{key} cannot be swept: a sweep has one {key}")
     return jobs
@@ -188,6 +190,9 @@ def _assign(config: Config, key: str, value: Any) -> None:
 def _check(config: Config) -> None:
     require_number("noise, a share such as 0.15,", config["noise"], high=1)
     require_flag("report", config["report"])
+    require_flag("fail_fast", config["fail_fast"])
+    if config["run_timeout"] is not None:
+        require_number("run_timeout, in seconds,", config["run_timeout"], low=0.001, high=10**8)
     if config["noise_kind"] is not None:
         require_choice("noise_kind", config["noise_kind"], NOISE_KINDS)
     lowest = {"chunk_size": 1, "ensemble_size": 1, "window_size": 1, "warmup": 0, "seed": 0}

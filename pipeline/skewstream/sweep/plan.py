@@ -17,7 +17,13 @@ from skewstream.streams.noise import Noise
 from skewstream.streams.operations import require_mixed_classes
 from skewstream.streams.stream import StreamInfo
 from skewstream.sweep import settings
-from skewstream.sweep.components import Recipe, build_learner, forget_streams, open_stream
+from skewstream.sweep.components import (
+    Recipe,
+    build_learner,
+    forget_streams,
+    modules_of,
+    open_stream,
+)
 from skewstream.sweep.jobs import Job
 
 LIBRARIES = ("skewstream", "numpy", "numba", "scikit-learn", "ortools", "rdkit", "dask")
@@ -33,6 +39,7 @@ class Run:
     learner: Recipe
     preparation: Callable[[Any], Any] | None
     protocol: Protocol
+    timeout: float | None
 
 
 @dataclass(frozen=True)
@@ -40,6 +47,13 @@ class Plan:
     runs: list[Run]
     rows: dict[str, dict[str, Any]]  # what is known of each run before it starts, by its id
     streams: dict[str, StreamInfo]  # by name
+    files: dict[str, str]  # the digest of each path that is read
+
+    @property
+    def modules(self) -> set[str]:
+        """Those that the learners and streams come from."""
+        recipes = {part.settings_json for run in self.runs for part in (run.learner, run.stream)}
+        return {module for text in recipes for module in modules_of(json.loads(text))}
 
 
 class Seeds(NamedTuple):
@@ -67,10 +81,11 @@ def make_plan(jobs: list[Job]) -> Plan:
     learner_facts, stream_facts = cache(_learner_facts), cache(_stream_facts)
     for job in jobs:  # a learner's mistakes are quick to find, and files may be slow to read
         learner_facts(Recipe.of(settings.settle_learner(job).settings, 0), job.choices["learner"])
-    plan, impossible = Plan([], {}, {}), dict[str, None]()
+    plan, impossible = Plan([], {}, {}, {}), dict[str, None]()
     for job in jobs:
         run, row, info, problem = _plan_run(job, learner_facts, stream_facts)
         plan.streams.setdefault(row["stream_id"], info)
+        plan.files.update(info.files)
         if problem:
             impossible[f"{row['learner']} on {row['stream_id']} ({problem})"] = None
         elif plan.rows.setdefault(run.id, row) is row:
@@ -129,7 +144,7 @@ def _plan_run(
             "drift_ends": [end for _, end in info.drifts],
             "notes": "\n".join(info.notes) or None,
             "config": json.dumps(config | names),
-            "versions": _versions(),
+            "versions": library_versions(),
             "slot": fingerprint(method, job.choices["stream"], stream.settings),
             "code_key": learner.settings["_target_"],
             "code_digest": facts.code_digest,
@@ -138,7 +153,10 @@ def _plan_run(
         }
     )
     learner_recipe = Recipe.of(learner.settings, seeds.learner)
-    run = Run(run_id, stream_recipe, info.fingerprint, learner_recipe, preparation, protocol)
+    timeout = job.config["run_timeout"]
+    run = Run(
+        run_id, stream_recipe, info.fingerprint, learner_recipe, preparation, protocol, timeout
+    )
     return run, row, info, _mismatch(facts, info)
 
 
@@ -221,5 +239,5 @@ def _release() -> str:
 
 
 @cache
-def _versions() -> str:
+def library_versions() -> str:
     return json.dumps({library: version(library) for library in LIBRARIES})

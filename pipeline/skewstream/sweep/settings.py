@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from skewlearn.folders import cache_folder
 from skewstream.errors import InputError, choices_hint
 from skewstream.fingerprints import whole_numbers
 from skewstream.sweep.components import ARRANGEMENTS, SEED_ARGUMENTS, Settings, parameters
@@ -71,8 +72,8 @@ def settle_stream(job: Job) -> Settled:
 
 def located(job: Job, stream: Settled) -> Settings:
     """The settings with `data_dir`, which says where the data is but not what it is."""
-    folder = job.config["data_dir"]
-    if folder is None or "data_dir" not in parameters(stream.settings["_target_"]):
+    folder = job.config["data_dir"] or cache_folder() / "data"
+    if "data_dir" not in parameters(stream.settings["_target_"]):
         return stream.settings
     return stream.settings | {"data_dir": str(Path(str(folder)).expanduser().resolve())}
 

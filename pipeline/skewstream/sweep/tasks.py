@@ -1,39 +1,77 @@
-"""What workers do. A task may run twice, so none changes its arguments."""
+"""What compute processes do. A task takes and gives pickles, so it can safely run twice."""
 
-import copy
+import pickle
+import time
 from collections.abc import Iterable
+from contextlib import suppress
 from itertools import pairwise
+from typing import NamedTuple
 
+from skewlearn.sources import source_digest
+from skewstream.disk_cache import cached_bytes
 from skewstream.errors import InputError
 from skewstream.evaluation.loop import Chunk, Evaluation, Outcome, load_chunk
+from skewstream.fingerprints import fingerprint
 from skewstream.streams.stream import Stream
 from skewstream.sweep.components import build_learner, forget_streams, open_stream
-from skewstream.sweep.plan import Run
+from skewstream.sweep.deadline import Deadline
+from skewstream.sweep.plan import Run, library_versions
 
 
-def prepare(run: Run, start: int, stop: int) -> Chunk:
+class Checkpoint(NamedTuple):
+    """An unfinished run. The client holds it, so no worker's loss takes it along."""
+
+    evaluation: bytes
+    share_done: float
+    seconds: float  # that count against the run's time limit
+
+
+def prepare(run: Run, start: int, stop: int) -> bytes:
     """Load and prepare a chunk, for this run and all with the same stream and preparation."""
-    return load_chunk(_stream(run), start, stop, run.preparation)
+
+    def make() -> bytes:
+        stream = _stream(run)
+        with Deadline(run.timeout):
+            return pickle.dumps(load_chunk(stream, start, stop, run.preparation))
+
+    code = source_digest(getattr(run.preparation, "__module__", __name__)), library_versions()
+    key = fingerprint(run.stream_fingerprint, start, stop, repr(run.preparation), code)
+    return cached_bytes("chunks", key, make)
 
 
-def advance(run: Run, so_far: Evaluation | None, *chunks: Chunk) -> Evaluation | Outcome:
-    """One link in a run's chain of tasks."""
-    return _evaluate(run, copy.deepcopy(so_far), chunks)
+def advance(run: Run, so_far: Checkpoint | None, slice_seconds: float, *prepared: bytes) -> bytes:
+    """Go through the prepared chunks or, if the run has none, on for a slice of time.
 
-
-def run_whole(run: Run) -> Evaluation | Outcome:
-    """A run with nothing to share, for which a task a chunk would cost more than the learning."""
+    Gives a `Checkpoint`, or the `Outcome` at the stream's end.
+    """
     stream = _stream(run)
-    spans = pairwise(stream.cuts(run.protocol.chunk_size).tolist())
-    return _evaluate(run, None, (load_chunk(stream, *span, None) for span in spans))
+    if so_far:
+        evaluation: Evaluation = pickle.loads(so_far.evaluation)
+    else:
+        evaluation = Evaluation(build_learner(run.learner), stream, run.protocol)
+    chunks = map(pickle.loads, prepared) if prepared else _own_chunks(run, stream, evaluation)
+    pause_at, saved = time.monotonic() + slice_seconds, b""
+    with Deadline(run.timeout, so_far.seconds if so_far else 0.0) as deadline:
+        for chunk in chunks:
+            evaluation.advance(stream, chunk)
+            if not prepared and time.monotonic() > pause_at and chunk.stop < len(stream):
+                pause_at = float("inf")
+                with suppress(
+                    pickle.PicklingError, TypeError, AttributeError
+                ):  # so it goes on here
+                    saved = pickle.dumps(evaluation)
+                    break
+    if evaluation.position < len(stream):
+        done = evaluation.position / len(stream)
+        return pickle.dumps(Checkpoint(saved or pickle.dumps(evaluation), done, deadline.spent))
+    summary, tables = evaluation.outcome(stream)
+    return pickle.dumps(Outcome(summary | {"versions": library_versions()}, tables))
 
 
-def _evaluate(run: Run, so_far: Evaluation | None, chunks: Iterable[Chunk]) -> Evaluation | Outcome:
-    stream = _stream(run)
-    evaluation = so_far or Evaluation(build_learner(run.learner), stream, run.protocol)
-    for chunk in chunks:
-        evaluation.advance(stream, chunk)
-    return evaluation.outcome(stream) if chunk.stop == len(stream) else evaluation
+def _own_chunks(run: Run, stream: Stream, evaluation: Evaluation) -> Iterable[Chunk]:
+    cuts = stream.cuts(run.protocol.chunk_size)
+    spans = pairwise(cuts[cuts >= evaluation.position].tolist())
+    return (load_chunk(stream, *span, None) for span in spans)
 
 
 def _stream(run: Run) -> Stream:

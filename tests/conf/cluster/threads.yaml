@@ -1,2 +1,4 @@
-# Threads of the test process
-_target_: doubles.Threads
+# Threads of the test's own process, which start at once
+_target_: skewstream.workers.clusters.Local
+workers: 2
+isolated: false

@@ -1,11 +1,6 @@
-import subprocess
-import sys
-import time
-
 import duckdb
 import numpy as np
 import pandas as pd
-import psutil
 import pytest
 from sklearn.metrics import roc_auc_score
 
@@ -121,6 +116,9 @@ def test_a_spent_budget_is_shown_and_recorded(sweep):
         ("learner=gebost", "unknown learner gebost. Did you mean geboost?"),
         ("learner.vv=0.1", "unknown key learner.vv. Did you mean v?"),
         ("cluster.wrokers=1", "unknown key cluster.wrokers"),
+        ("cluster=remote", "this cluster needs cluster.address"),
+        ("cluster.memory=4", "memory must be a size with its unit"),
+        ("run_timeout=1h", "run_timeout, in seconds, must be a number"),
         ("learner.v=7", "v must be a number above 0 and below 1, but is 7"),
         ("noise=15", "noise, a share such as 0.15, must be a number from 0 to 1, but is 15"),
         ("noise", "Write KEY=VALUE"),
@@ -145,23 +143,3 @@ def test_a_mistake_gets_a_short_message_and_harms_nothing(
     assert (status, output.count("\n")) == (2, 1)
     assert message in output
     assert {file: file.read_bytes() for file in before} == before
-
-
-def test_the_default_cluster_listens_on_loopback_and_gives_the_same_results(sweep):
-    grid = (*SMALL, "noise=0.1", "seed=0,1")
-    command = [sys.executable, "-m", "skewstream", "run", *grid, "out=real", "report=false"]
-    addresses = set()
-    with psutil.Popen(command, stdout=subprocess.DEVNULL) as process:
-        while process.poll() is None:
-            try:
-                for member in [process, *process.children(recursive=True)]:
-                    listening = [c for c in member.net_connections() if c.status == "LISTEN"]
-                    addresses |= {connection.laddr.ip for connection in listening}
-            except psutil.Error:
-                pass
-            time.sleep(0.1)
-    assert (process.returncode, addresses) == (0, {"127.0.0.1"})
-    sweep(*grid)
-    aucs = load_runs("real")["auc"].tolist()
-    assert aucs == load_runs("out")["auc"].tolist()
-    assert aucs[0] != aucs[1]

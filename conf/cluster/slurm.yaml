@@ -1,0 +1,2 @@
+# SLURM jobs that come and go with the work: cluster.interface, .jobs, .cores, .memory, .walltime
+_target_: skewstream.workers.slurm.Slurm
