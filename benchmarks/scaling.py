@@ -11,6 +11,13 @@ TINY = ("stream=sea", "stream.length=200", "learner=majority", "window_size=100"
 
 
 def main(data: Path) -> None:
+    workers(data)
+    tiny_runs()
+    with tempfile.TemporaryDirectory() as out:
+        scenarios(out)
+
+
+def workers(data: Path) -> None:
     hiv = ["stream=hiv", f"data_dir={data}", "stream.shuffle=true", "learner=geboost,gboost"]
     heading("Workers", "Sweep", "One worker, s", "Two, s", "Speed-up")
     for name, overrides in {
@@ -20,16 +27,19 @@ def main(data: Path) -> None:
         one, two = (sweep(*overrides, f"cluster.workers={count}").seconds for count in (1, 2))
         row(name, one, two, one / two)
 
+
+def tiny_runs() -> None:
     heading("Tiny runs", "Runs", "ms a run", "The command's CPU, ms a run", "Largest process, MB")
     for count in (2_000, 20_000):
         usage = sweep(*TINY, f"seed=range({count})")
         own = 1000 * usage.own_cpu_seconds / count
         row(f"{count:,}", 1000 * usage.seconds / count, own, usage.largest_process_mb)
 
-    with tempfile.TemporaryDirectory() as out:
-        line = ("run", "experiment=bagging_all", f"out={out}", "report=false")
-        first, again = command(*line), command(*line)
-        learning = load_runs(out)["learner_seconds"].sum()
+
+def scenarios(out: str) -> None:
+    line = ("run", "experiment=bagging_all", f"out={out}", "report=false")
+    first, again = command(*line), command(*line)
+    learning = load_runs(out)["learner_seconds"].sum()
     generating = sum(cpu_seconds(lambda s=s: Difficulty(s).X) for s in scenario_sets()["all"])
     heading("385 scenarios", "Seconds", "CPU seconds", "In learners and generators", "Repeated")
     useful = (learning + generating) / first.cpu_seconds

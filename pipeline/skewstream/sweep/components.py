@@ -72,7 +72,7 @@ def build_learner(recipe: Recipe) -> StreamClassifier:
     return learner
 
 
-@lru_cache(maxsize=8)
+@lru_cache(maxsize=4)
 def open_stream(recipe: Recipe) -> Stream:
     settings = recipe.settings
     own = parameters(settings["_target_"])
@@ -89,7 +89,7 @@ def forget_streams() -> None:
     _source.cache_clear()
 
 
-@lru_cache(maxsize=8)
+@lru_cache(maxsize=4)
 def _source(recipe: Recipe) -> Stream:
     with warnings.catch_warnings(action="ignore", category=ReadingNote):  # the sweep prints notes
         stream: Stream = _build(recipe.settings, recipe.seed)

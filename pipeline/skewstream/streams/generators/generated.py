@@ -14,7 +14,7 @@ from skewstream.streams.stream import Rows, Stream, StreamInfo
 from skewstream.streams.tables import Feature, as_frame
 
 MAX_LENGTH = 10**10
-KEPT_BLOCKS = 2  # a chunk, and the windows that its noise is drawn over, may straddle two
+KEPT_BLOCKS = 4  # so that the runs on a stream of the usual length generate it once
 
 
 class GeneratedStream(Stream):
