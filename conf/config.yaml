@@ -15,6 +15,7 @@ label_delay: 0      # examples before a label arrives, or `chunk`
 seed: 0
 out: outputs/results
 report: true        # write OUT/report when the sweep ends
+save_model: false   # keep each final model in OUT/models
 data_dir: null      # where named data sets are kept; the user's cache
 run_timeout: null   # seconds for each run, without compiling
 fail_fast: false    # stop at the first run that fails

@@ -1,26 +1,59 @@
+"""Runs each page's `sh` and `python` blocks in order, and saves those marked `file=NAME`."""
+
 import re
 import shlex
+import subprocess
+import sys
 from pathlib import Path
 
+import pandas as pd
+import pytest
+
+from skewstream import load_runs
 from skewstream.sweep.catalogue import options
 
-DOCS = Path(__file__).parents[1] / "docs"
+ROOT = Path(__file__).parents[1]
+DOCS = ROOT / "docs"
 
 
-def blocks(page, language):
-    return re.findall(rf"```{language}\n(.*?)```", (DOCS / page).read_text("utf-8"), re.DOTALL)
+def follow(page, sweep):
+    text = (DOCS / page).read_text("utf-8")
+    for language, name, content in re.findall(r"```(\w+)(?: file=(\S+))?\n(.*?)```", text, re.S):
+        if name:
+            Path(name).parent.mkdir(exist_ok=True)
+            Path(name).write_text(content)
+        elif language == "python":
+            exec(content, {})
+        for line in content.replace("\\\n", "").splitlines() if language == "sh" else ():
+            program, command, *rest = shlex.split(line, comments=True)
+            if program == "python":
+                subprocess.run([sys.executable, command, *rest], check=True)
+            else:
+                rest = ["report=true", *rest] if command == "run" else rest
+                status, output = sweep(*rest, command=command)
+                assert status == 0, output
 
 
-def test_the_examples_in_the_docs_run(sweep):
-    (command,) = blocks("sweeps.md", "sh")
-    assert sweep(*shlex.split(command)[2:])[0] == 0
-    for page in ("streams.md", "learners.md", "results.md"):
-        (program,) = blocks(page, "python")
-        exec(program, {})
+def test_the_examples_in_the_manual_run(sweep):
+    for page in ("sweeps.md", "streams.md", "learners.md", "results.md", "clusters.md"):
+        follow(page, sweep)
     assert Path("outputs/sea/report/index.html").exists()
 
 
-def test_every_learner_and_stream_is_in_the_docs():
-    for group in ("learner", "stream"):
-        page = (DOCS / f"{group}s.md").read_text("utf-8")
-        assert [name for name in options(group) if not re.search(rf"[`=]{name}`", page)] == []
+def test_the_tutorial_on_comparing_a_classifier(sweep):
+    follow("extending.md", sweep)
+    runs = load_runs("outputs/mine")
+    assert (len(runs), runs["auc"].min() > 0.6) == (8, True)
+
+
+def test_the_tutorial_on_an_assay(sweep):
+    follow("models.md", sweep)
+    scores = pd.read_csv("scores.csv", index_col="id")
+    assert scores["predicted"].to_dict() == {"candidate-1": 1, "candidate-2": 0}
+    assert re.search(r"\[#7\]\W*\[#8\]|\[#8\]\W*\[#7\]", scores["subgraphs"]["candidate-1"])
+
+
+@pytest.mark.parametrize("group", ["learner", "stream", "cluster"])
+def test_every_option_is_in_the_docs(group):
+    page = (DOCS / f"{group}s.md").read_text("utf-8")
+    assert [name for name in options(group) if not re.search(rf"[`=]{name}`", page)] == []

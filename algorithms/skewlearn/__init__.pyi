@@ -1,3 +1,6 @@
+from .adapters.featurised import Featurised as Featurised
+from .adapters.river import RiverLearner as RiverLearner
+from .adapters.scikit import SklearnLearner as SklearnLearner
 from .base import StreamClassifier as StreamClassifier
 from .checks import check_learner as check_learner
 from .chunked.awe import AWE as AWE
@@ -26,6 +29,7 @@ from .online.neighbourhood import (
 from .online.neighbourhood import (
     NeighbourhoodUndersamplingBagging as NeighbourhoodUndersamplingBagging,
 )
+from .table_learner import TableClassifier as TableClassifier
 from .trees.cvfdt import CVFDT as CVFDT
 from .trees.learners import HoeffdingTree as HoeffdingTree
 from .trees.learners import NaiveBayes as NaiveBayes

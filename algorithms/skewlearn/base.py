@@ -1,7 +1,7 @@
 """What every learner has in common."""
 
 from collections.abc import Callable
-from typing import Any, ClassVar, Literal, NamedTuple, Self
+from typing import Any, Literal, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -29,10 +29,10 @@ class StreamClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     and labels as indices into `classes_`.
     """
 
-    takes: ClassVar[tuple[Kind, ...]] = ("table",)
-    learns_by: ClassVar[Literal["chunk", "example"]] = "chunk"
-    max_classes: ClassVar[int] = 1000
-    signals_drift: ClassVar[bool] = False  # by reporting "drift signalled"
+    takes: tuple[Kind, ...] = ("table",)
+    learns_by: Literal["chunk", "example"] = "chunk"
+    max_classes: int = 1000
+    signals_drift: bool = False  # by reporting "drift signalled"
 
     classes_: Array
     examples_: int

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 from sklearn.base import clone
 
+from skewlearn.adapters.wrapping import as_learner
 from skewlearn.arrays import Floats, Ints
 from skewlearn.base import StreamClassifier
 from skewlearn.graphs.batch import GraphBatch, GraphBuilder
@@ -20,13 +21,16 @@ class LearnerCheckError(AssertionError):
     """Lists each invariant that a learner breaks."""
 
 
-def check_learner(learner: StreamClassifier) -> None:
+def check_learner(model: Any) -> None:
     """Try fresh copies of a learner on a small stream, and raise if any invariant is broken.
+
+    A scikit-learn or river classifier is tried inside the adapter that a sweep would give it.
 
     >>> from skewlearn import NaiveBayes
     >>> check_learner(NaiveBayes())
     """
-    problems = []
+    learner, problems = as_learner(model), []
+    learner.check_settings()
     for kind in learner.takes:
         trial = _Trial(learner, *(_graphs() if kind == "graphs" else _table()))
         for check in _CHECKS:
@@ -37,7 +41,7 @@ def check_learner(learner: StreamClassifier) -> None:
                 problems.append(f"{check.__doc__} Testing that raised {fault!r}.")
     if problems:
         listed = "".join(f"\n- {problem}" for problem in dict.fromkeys(problems))
-        raise LearnerCheckError(f"{type(learner).__name__} breaks these rules:{listed}")
+        raise LearnerCheckError(f"{type(model).__name__} breaks these rules:{listed}")
 
 
 class _Trial(NamedTuple):
@@ -51,8 +55,8 @@ class _Trial(NamedTuple):
 
     def fresh(self) -> StreamClassifier:
         model: StreamClassifier = clone(self.learner)
-        if model.get_params().get("random_state", 0) is None:
-            model.set_params(random_state=0)
+        unseeded = [k for k, v in model.get_params().items() if "random_state" in k and v is None]
+        model.set_params(**dict.fromkeys(unseeded, 0))
         return model
 
     def scores(

@@ -48,6 +48,13 @@ class TableEncoder:
         self.categories: list[dict[Any, int]] = [{} for _ in nominal]
         self.owners: list[int] = []  # the nominal feature of each category
 
+    def __getstate__(self) -> dict[str, Any]:
+        # A saved model holds JSON, whose keys cannot be values of any type.
+        return vars(self) | {"categories": [list(known.items()) for known in self.categories]}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, categories=list(map(dict, state["categories"])))
+
     def encode(self, X: Any, learning: bool) -> Floats:
         """Numeric features, then nominal ones as category numbers. NaN is a missing value."""
         X = self._aligned(X)

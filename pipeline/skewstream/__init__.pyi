@@ -1,6 +1,9 @@
 from .analysis.comparison import compare as compare
 from .analysis.report import write_report as write_report
 from .errors import InputError as InputError
+from .models.files import load_model as load_model
+from .models.files import save_model as save_model
+from .models.model import Model as Model
 from .store.results import load_events as load_events
 from .store.results import load_runs as load_runs
 from .store.results import load_subgraphs as load_subgraphs
@@ -13,5 +16,6 @@ from .streams.generators.difficulty import Difficulty as Difficulty
 from .streams.generators.feature_drift import FeatureDrift as FeatureDrift
 from .streams.generators.motifs import Motifs as Motifs
 from .streams.reading import read_stream as read_stream
+from .streams.reading import stream_from as stream_from
 from .streams.stream import Stream as Stream
 from .sweep.runner import run_sweep as run_sweep

@@ -1,6 +1,7 @@
 """The `skewstream` command. Heavy modules are imported by the commands that need them."""
 
 import argparse
+import os
 import shlex
 import sys
 from collections.abc import Sequence
@@ -19,7 +20,7 @@ RUN_EXAMPLES = """examples:
 
 keys: learner, learner.*, stream, stream.*, experiment, cluster, cluster.*, noise, noise_kind,
 chunk_size, ensemble_size, window_size, warmup, label_delay, seed, out, data_dir, report,
-run_timeout, fail_fast"""
+save_model, run_timeout, fail_fast"""
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -35,6 +36,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except InputError as mistake:
         print(f"error: {mistake}", file=sys.stderr)
         return MISTAKE
+    except BrokenPipeError:  # the reader, such as head, has had enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return FAILED
     except SweepStopped as cause:
         print(f"error: {cause}. {GO_ON}", file=sys.stderr)
         return FAILED
@@ -95,6 +99,15 @@ def _parser() -> argparse.ArgumentParser:
     )
     export.set_defaults(command=_export)
 
+    predict = commands.add_parser(
+        "predict", parents=[configured], help="score a file with a saved model"
+    )
+    predict.add_argument("model", type=Path, help="a model's file, or a results folder with one")
+    predict.add_argument("file", type=Path, help="examples, in any format that a run reads")
+    predict.add_argument("--to", "-o", type=Path, metavar="CSV", help="default: standard output")
+    predict.add_argument("--trust", action="store_true", help="load a learner that is not built in")
+    predict.set_defaults(command=_predict)
+
     listing = commands.add_parser("list", parents=[configured], help="show what can be chosen")
     listing.set_defaults(command=_list)
     return parser
@@ -107,7 +120,7 @@ def _run(parsed: argparse.Namespace) -> int:
 
     from skewstream.analysis.summary import event_warnings, summary_table
     from skewstream.console import plain_console
-    from skewstream.store.results import load_events
+    from skewstream.store.results import Results, load_events
     from skewstream.sweep.runner import list_jobs, run_jobs
 
     console, out = plain_console(), str(jobs[0].config["out"])
@@ -122,6 +135,9 @@ def _run(parsed: argparse.Namespace) -> int:
     for warning in event_warnings(events[events["run_id"].isin(runs["run_id"])]):
         console.print(warning, style="yellow")
     console.print(f"Results: {Path(out, 'runs.parquet')}")
+    if any(job.config["save_model"] for job in jobs) and failed < len(runs):
+        name = runs["run_id"].item() if len(runs) == 1 else "RUN_ID"
+        console.print(f"Model: {Results(out).model_path(name)}")
     if jobs[0].config["report"] and failed < len(runs):
         page = Path(out, "report", "index.html").expanduser()
         if (
@@ -165,6 +181,14 @@ def _export(parsed: argparse.Namespace) -> int:
 
     info = export_stream(parsed.file, jobs).info
     print(*info.notes, f"Wrote {parsed.file}: {info.describe()}", sep="\n")
+    return 0
+
+
+def _predict(parsed: argparse.Namespace) -> int:
+    from skewstream.models.prediction import write_scores
+
+    own_folders(parsed.config_dir)
+    write_scores(parsed.model, parsed.file, parsed.to, parsed.trust)
     return 0
 
 

@@ -1,5 +1,6 @@
 """`skewstream report`: which tables, tests and figures a page of results gets."""
 
+import json
 import os
 import shutil
 import tempfile
@@ -13,11 +14,12 @@ from skewstream.analysis import figures, findings, statistics
 from skewstream.analysis.comparison import TITLES, Comparison, compare, lower_is_better
 from skewstream.analysis.page import Page
 from skewstream.analysis.statistics import TooFewBlocks
-from skewstream.analysis.subgraphs import describe, strongest_subgraphs, subgraph_figure
+from skewstream.analysis.subgraphs import strongest_subgraphs, subgraph_figure
 from skewstream.analysis.summary import event_warnings
 from skewstream.analysis.tables import Table
 from skewstream.errors import InputError, blaming, choices_hint
 from skewstream.store.results import Folder, Results
+from skewstream.streams.fragments import edges_in_words
 
 TELLING_CONDITIONS = 4
 SETTINGS_FOR_A_KEY = 2
@@ -302,7 +304,9 @@ def _add_insights(
         caption = f"The strongest subgraphs; a weight above 0 speaks for class {run.positive}"
         page.figure(f"subgraphs_{run.stream_id}", caption, subgraph_figure(found, title))
         table = strongest_subgraphs(found, 20)
-        names = table.pop("smarts").fillna(table.pop("pattern").map(describe))
+        names = table.pop("smarts").fillna(
+            table.pop("pattern").map(lambda text: edges_in_words(*json.loads(text)))
+        )
         page.table(
             f"subgraphs_{run.stream_id}",
             "The same and more, molecules as SMARTS",

@@ -56,14 +56,6 @@ def subgraph_figure(subgraphs: pd.DataFrame, title: str, count: int = 8) -> Figu
     return figure
 
 
-def describe(pattern: str) -> str:
-    """A pattern's edges in words, for one that has no SMARTS."""
-    vertices, edges = json.loads(pattern)
-    return ", ".join(f"{vertices[a]} -{label}- {vertices[b]}" for a, b, label in edges) or str(
-        vertices[0]
-    )
-
-
 def _weights(subgraphs: pd.DataFrame) -> pd.DataFrame:
     return subgraphs.pivot(index="example", columns="subgraph", values="weight").fillna(0)
 

@@ -6,6 +6,8 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
+from skewstream.spreadsheets import safe_csv
+
 LATEX_WORDS = {
     "\\": r"\textbackslash{}",
     "~": r"\textasciitilde{}",
@@ -57,12 +59,7 @@ class Table:
         table = (
             self.values if self.spread is None else self.values.join(self.spread.add_suffix(" sd"))
         )
-        return str(
-            table.reset_index()
-            .rename(columns=_inert)
-            .map(_inert)
-            .to_csv(index=False, lineterminator="\n")
-        )
+        return safe_csv(table.reset_index())
 
     def to_latex(self) -> str:
         """A `tabular` that needs no package."""
@@ -84,15 +81,6 @@ def _number(value: Any, spread: float) -> str:
         return "-" if pd.isna(value) else str(value)
     text = f"{value:.1e}" if 0 < abs(value) < 0.0005 else f"{value:.3f}"
     return text if pd.isna(spread) else f"{text} ± {spread:.3f}"
-
-
-def _inert(value: Any) -> Any:
-    """A spreadsheet would run a cell that starts like a formula."""
-    return (
-        f"'{value}"
-        if isinstance(value, str) and value.lstrip().startswith(tuple("=+-@"))
-        else value
-    )
 
 
 def _latex(cell: Cell) -> str:

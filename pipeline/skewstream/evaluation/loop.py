@@ -37,6 +37,7 @@ class Chunk(NamedTuple):
 class Outcome(NamedTuple):
     summary: dict[str, Any]
     tables: dict[str, dict[str, Any]]  # by table, then by column
+    model: bytes = b""  # its file
 
 
 def load_chunk(
@@ -51,8 +52,11 @@ def load_chunk(
 class Evaluation:
     """A run in progress. It holds no part of the stream, so it can move between workers."""
 
-    def __init__(self, learner: StreamClassifier, stream: Stream, protocol: Protocol) -> None:
-        self.learner, self._protocol = learner, protocol
+    def __init__(
+        self, learner: StreamClassifier, stream: Stream, protocol: Protocol, keeps_model: bool
+    ) -> None:
+        self.learner, self._protocol, self._keeps_model = learner, protocol, keeps_model
+        self.vertex_labels: set[str] = set()
         self._windows = stream.cuts(protocol.window_size)
         self._classes = np.arange(len(stream.info.classes))
         self._scoreboard = Scoreboard(self._windows, protocol.warmup, len(self._classes))
@@ -63,11 +67,15 @@ class Evaluation:
     def advance(self, stream: Stream, chunk: Chunk) -> None:
         start, stop, examples, seconds = chunk
         codes = stream.codes(slice(start, stop))
+        noise, where = self._protocol.noise, (stream, self._windows, start, stop)
+        if self._keeps_model:
+            self.vertex_labels.update(getattr(examples, "vertex_names", ()))
         if stop == len(stream) and start and self.learner.learns_by == "chunk":
             # Nothing is left to score, and a short remainder can be very costly to mine.
             scores, spent = timed(self.learner.predict_proba, examples)
+            if self._keeps_model:
+                self._test_then_train(examples, noise.examples(*where), noise.labels(*where))
         else:
-            noise, where = self._protocol.noise, (stream, self._windows, start, stop)
             scores, spent = timed(
                 self._test_then_train, examples, noise.examples(*where), noise.labels(*where)
             )

@@ -22,29 +22,35 @@ def strongest_in_chunk(
     weighted: Iterable[tuple[Pattern, float]], graphs: GraphBatch, codes: Ints
 ) -> list[dict[str, Any]]:
     """A row for each subgraph, with its summed weight and its support in each class."""
-    weights, patterns = defaultdict[str, float](float), dict[str, Pattern]()
-    for pattern, weight in weighted:
-        weights[shape_name(pattern)] += weight
-        patterns.setdefault(shape_name(pattern), pattern)
-    names = sorted(weights, key=lambda name: -abs(weights[name]))[:RECORDED]
-    if not names:
+    strongest = by_strength(weighted)[:RECORDED]
+    if not strongest:
         return []
-    holds = match_subgraphs(graphs, [patterns[name] for name in names])
+    holds = match_subgraphs(graphs, [pattern for pattern, _ in strongest])
     with np.errstate(invalid="ignore"):
         negative, positive = (
             holds[codes == code].sum(axis=0) / np.sum(codes == code) for code in (0, 1)
         )
     return [
         {
-            "subgraph": name,
-            "pattern": json.dumps(patterns[name]),
-            "smarts": as_smarts(patterns[name]),
-            "weight": weights[name],
+            "subgraph": shape_name(pattern),
+            "pattern": json.dumps(pattern),
+            "smarts": as_smarts(pattern),
+            "weight": weight,
             "positive_support": positive[place],
             "negative_support": negative[place],
         }
-        for place, name in enumerate(names)
+        for place, (pattern, weight) in enumerate(strongest)
     ]
+
+
+def by_strength(weighted: Iterable[tuple[Pattern, float]]) -> list[tuple[Pattern, float]]:
+    """Each shape once, with the sum of its weights."""
+    weights, patterns = defaultdict[str, float](float), dict[str, Pattern]()
+    for pattern, weight in weighted:
+        weights[shape_name(pattern)] += weight
+        patterns.setdefault(shape_name(pattern), pattern)
+    names = sorted(weights, key=lambda name: -abs(weights[name]))
+    return [(patterns[name], weights[name]) for name in names]
 
 
 @lru_cache(maxsize=2**14)

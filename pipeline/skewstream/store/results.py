@@ -80,6 +80,15 @@ class Results:
         with self._writing(), replacing(path) as file:
             file.write(json.dumps(entry, default=lambda array: array.tolist()).encode())
 
+    def model_path(self, run_id: str) -> Path:
+        return self.folder / "models" / f"{run_id}.model"
+
+    def add_model(self, run_id: str, content: bytes) -> None:
+        with self._writing():
+            self.model_path(run_id).parent.mkdir(exist_ok=True)
+            with replacing(self.model_path(run_id)) as file:
+                file.write(content)
+
     def rows(self) -> list[Row]:
         """Every run's row, whether it is in the table or the journal."""
         entries = self._entries()  # first, since a merge moves entries into the table

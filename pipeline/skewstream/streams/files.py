@@ -24,6 +24,7 @@ DECOMPRESSORS: dict[str, Callable[[Any], Any]] = {
     ".bz2": bz2.open,
     ".xz": lzma.open,
 }
+MOST_PACKING, ALWAYS_UNPACKED = 200, 5 * 10**8  # a ratio, and the bytes to which it does not apply
 UNREADABLE = (OSError, EOFError, zipfile.BadZipFile, lzma.LZMAError, zlib.error)
 
 
@@ -70,6 +71,27 @@ def open_text(file: File) -> Iterator[IO[str]]:
         yield io.TextIOWrapper(raw, encoding="utf-8-sig")
 
 
+def require_modest_unpacking(file: File) -> None:
+    """Refuse a small file that unpacks to a huge one, before any of it is parsed."""
+    if PurePath(file.name.lower()).suffix in DECOMPRESSORS:
+        archive = file if isinstance(file, Path) else Path(str(file.root.filename))
+        with open_bytes(file) as raw:
+            raw.seek(_most_unpacked(archive))
+            _require_fit(archive, raw.tell() + len(raw.read(1)))
+
+
+def _most_unpacked(archive: Path) -> int:
+    return max(ALWAYS_UNPACKED, MOST_PACKING * archive.stat().st_size)
+
+
+def _require_fit(archive: Path, unpacked: int) -> None:
+    if unpacked > _most_unpacked(archive):
+        raise InputError(
+            f"{archive} unpacks to over {_most_unpacked(archive) / 1e6:,.0f} MB, the limit for a "
+            "file of its size; if you trust it, unpack it first"
+        )
+
+
 def content_digest(file: File) -> str:
     with blaming(str(file), *UNREADABLE), file.open("rb") as raw:
         return hashlib.file_digest(cast(io.BufferedReader, raw), "sha256").hexdigest()
@@ -92,6 +114,7 @@ def _members(archive: Path, wanted: str) -> list[File]:
     chosen = [name for name in names if any(fnmatch(name, pattern) for pattern in patterns)]
     if names and not chosen:
         raise InputError(f"{archive} has no {wanted}; it holds {some(names, 12)}")
+    _require_fit(archive, sum(root.root.getinfo(name).file_size for name in chosen))
     return [root / name for name in chosen]
 
 

@@ -1,9 +1,23 @@
-"""Patterns from molecules, back as chemistry."""
+"""Patterns as text and, if they come from molecules, as chemistry."""
+
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 from rdkit import Chem
 
 from skewlearn.graphs.patterns import Pattern
 from skewstream.streams.formats.molecules import BONDS, ELEMENTS
+
+
+@lru_cache(maxsize=2**14)
+def pattern_text(pattern: Pattern) -> str:
+    return as_smarts(pattern) or edges_in_words(*pattern)
+
+
+def edges_in_words(vertices: Sequence[str], edges: Iterable[tuple[int, int, str]]) -> str:
+    return (
+        ", ".join(f"{vertices[a]} -{label}- {vertices[b]}" for a, b, label in edges) or vertices[0]
+    )
 
 
 def as_smarts(pattern: Pattern) -> str | None:

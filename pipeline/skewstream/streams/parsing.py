@@ -1,16 +1,25 @@
 """Parses files into a spool: sorts each block's fields into label, time and features."""
 
+from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
+from skewlearn.graphs.batch import GraphBatch
 from skewlearn.table import LARGEST_VALUE, MAX_CATEGORIES
 from skewstream.errors import InputError
-from skewstream.streams.files import File
-from skewstream.streams.formats.records import Block, ReadOptions, column_named, required_column
-from skewstream.streams.formats.registry import read_blocks
+from skewstream.streams.formats.records import (
+    MAX_EDGES,
+    MAX_VERTICES,
+    NO_LABEL,
+    Block,
+    ReadOptions,
+    column_named,
+    require_width,
+    required_column,
+)
 from skewstream.streams.screening import unfit_column
 from skewstream.streams.spool import SpoolWriter
 from skewstream.streams.times import parse_times
@@ -25,12 +34,12 @@ class Roles(NamedTuple):
     notes: list[str]
 
 
-def parse_into(folder: Path, files: list[File], options: ReadOptions, source: Path) -> None:
+def parse_into(folder: Path, blocks: Iterable[Block], options: ReadOptions, source: Path) -> None:
     spool, notes, first = SpoolWriter(folder), list[str](), None
     times: list[pa.Array] = []
-    for block in read_blocks(files, options):
+    for block in blocks:
         notes += block.notes
-        if not len(block.graphs or block.fields):
+        if not block.size:
             continue
         if first is None:
             first, roles = block, _roles(block, options, source)
@@ -39,6 +48,7 @@ def parse_into(folder: Path, files: list[File], options: ReadOptions, source: Pa
         if block.graphs is None:
             _add_rows(spool, block.fields, first.fields.schema, roles.features, source)
         else:
+            _require_small_graphs(block.graphs, spool.length, source)
             spool.add_graphs(block.graphs)
         spool.add_labels(_field(block, roles.label))
         times += _field(block, roles.time).chunks if roles.time else []
@@ -64,11 +74,15 @@ def _roles(block: Block, options: ReadOptions, source: Path) -> Roles:
     dropped = [required_column("stream.drop", name, names, source) for name in options.drop]
     kept = [required_column("stream.keep", name, names, source) for name in options.keep]
     time = options.time and required_column("stream.time", options.time, names, source)
-    names = [name for name in names if name not in (*dropped, time)]
-    if options.label is not None:
-        label: str | None = required_column("stream.label", options.label, names, source)
+    names = [name for name in names if name not in (*dropped, time, block.graph_field)]
+    if options.label == NO_LABEL:
+        label = None
+    elif options.label is not None:
+        label = required_column("stream.label", options.label, names, source)
     else:
-        label = names[-1] if block.graphs is None else _last_repeating(block.fields, names)
+        label = (
+            names[-1] if names and block.graphs is None else _last_repeating(block.fields, names)
+        )
     if block.graphs is not None:
         return Roles(label, time, [], [])
     faults = {
@@ -87,6 +101,19 @@ def _roles(block: Block, options: ReadOptions, source: Path) -> Roles:
     return Roles(label, time, features, notes)
 
 
+def _require_small_graphs(graphs: GraphBatch, before: int, source: Path) -> None:
+    limits = (
+        ("vertices", graphs.vertex_start, MAX_VERTICES),
+        ("edges", graphs.edge_start, MAX_EDGES),
+    )
+    for parts, starts, limit in limits:
+        if (sizes := np.diff(starts)).max() > limit:
+            raise InputError(
+                f"{source}, graph {before + sizes.argmax() + 1}: it has {sizes.max():,} {parts}, "
+                f"and the limit is {limit:,}"
+            )
+
+
 def _last_repeating(fields: pa.Table, names: list[str]) -> str | None:
     """The last field of a graph that is not a name for it."""
     for name in reversed(names):
@@ -98,7 +125,7 @@ def _last_repeating(fields: pa.Table, names: list[str]) -> str | None:
 
 def _field(block: Block, wanted: str | None) -> pa.ChunkedArray:
     name = wanted and column_named(wanted, block.fields.column_names)
-    blank = pa.nulls(len(block.graphs or block.fields), pa.string())
+    blank = pa.nulls(block.size, pa.string())
     return block.fields[name] if name else pa.chunked_array([blank])
 
 
@@ -107,6 +134,7 @@ def _add_rows(
 ) -> None:
     if fields.schema != schema and (differing := set(fields.schema) ^ set(schema)):
         raise InputError(f"the files of {source} differ in column {next(iter(differing)).name}")
+    require_width(source, len(features), spool.length + len(fields))
     values = spool.encode_rows(fields.select(features))
     if (beyond := np.abs(values) > LARGEST_VALUE).any():
         row, column = np.argwhere(beyond)[0]

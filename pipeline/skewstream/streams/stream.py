@@ -30,6 +30,7 @@ class StreamInfo:
     features: tuple[Feature, ...] = ()  # of a table
     drifts: tuple[tuple[int, int], ...] = ()  # the start and end of each, where they are known
     label: str | None = None  # the column or field that the class comes from
+    text: str | None = None  # the column whose words are the graphs, if the user named it
     generated: bool = False  # then `drifts` lists them all
     own_cuts: tuple[int, ...] = ()  # where chunks are periods of time, and not of one size
     notes: tuple[str, ...] = ()  # what was left out or assumed in reading

@@ -4,8 +4,9 @@ import inspect
 import json
 import warnings
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
-from functools import cache, lru_cache
+from dataclasses import dataclass, replace
+from functools import cache, lru_cache, partial
+from importlib import import_module
 from typing import Any
 
 from hydra.utils import get_object, instantiate
@@ -13,49 +14,59 @@ from hydra.utils import get_object, instantiate
 from skewlearn.base import StreamClassifier
 from skewstream.errors import InputError, blaming
 from skewstream.streams.arrangement import arrange
+from skewstream.streams.formats.records import ReadOptions
+from skewstream.streams.python_source import python_source
 from skewstream.streams.reading import ReadingNote
+from skewstream.streams.spooled import SpooledStream
 from skewstream.streams.stream import Stream
 
 Settings = dict[str, Any]
 
 # Any stream takes these. Where its `_target_` has an argument of the same name, that one is meant.
 ARRANGEMENTS = dict.fromkeys(["shuffle", "positive_rate", "length", "period"])
+ADAPTATIONS = ("featuriser", "featuriser_size", "refit_window")  # likewise, for learners
 SEED_ARGUMENTS = ("seed", "random_state")
+NO_DEFAULT = "???"
 
 
 @cache
 def target(name: str) -> Callable[..., Any]:
     try:
         found: Callable[..., Any] = get_object(name)
-    except ImportError as fault:
+    except (ImportError, ValueError) as fault:
         raise InputError(f"cannot import {name}: {fault.__cause__ or fault}") from fault
+    if not callable(found):
+        raise InputError(f"_target_ must name a class or a function, and {name} is neither")
     return found
 
 
 @cache
 def parameters(name: str) -> Settings:
-    """A target's named arguments with their defaults. One without a default gets `???`."""
-    return {
-        key: "???" if parameter.default is parameter.empty else parameter.default
-        for key, parameter in inspect.signature(target(name)).parameters.items()
-        if parameter.kind not in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD)
-    }
+    """A target's arguments and their defaults, with `_args_` for *args and `**` for **kwargs."""
+    found: Settings = {}
+    for key, parameter in inspect.signature(target(name)).parameters.items():
+        if parameter.kind in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD):
+            found["_args_" if parameter.kind == parameter.VAR_POSITIONAL else "**"] = ()
+        else:
+            found[key] = NO_DEFAULT if parameter.default is parameter.empty else parameter.default
+    return found
 
 
 def modules_of(settings: Any) -> list[str]:
     """The module of each `_target_` in the settings, however deep."""
-    if isinstance(settings, dict):
-        own = [target(settings["_target_"]).__module__] if "_target_" in settings else []
-        return own + modules_of(list(settings.values()))
-    return (
-        [name for item in settings for name in modules_of(item)] if type(settings) is list else []
-    )
+    if isinstance(settings, list):
+        return [name for item in settings for name in modules_of(item)]
+    if not isinstance(settings, dict):
+        return []
+    own = [target(settings["_target_"]).__module__] if "_target_" in settings else []
+    return own + modules_of(list(settings.values()))
 
 
 @dataclass(frozen=True)
 class Recipe:
     settings_json: str  # text, so that a recipe is hashable and cheap to send
     seed: int
+    content: str = ""  # of a stream, once it is known
 
     @classmethod
     def of(cls, settings: Mapping[str, Any], seed: int) -> "Recipe":
@@ -68,8 +79,18 @@ class Recipe:
 
 
 def build_learner(recipe: Recipe) -> StreamClassifier:
-    learner: StreamClassifier = _build(recipe.settings, recipe.seed)
-    return learner
+    settings = recipe.settings
+    own = parameters(settings["_target_"])
+    asked = {key: settings.pop(key) for key in ADAPTATIONS if key in settings and key not in own}
+    learner, window = _build(settings, recipe.seed), asked.pop("refit_window", None)
+    # The adapters are imported only where they are needed.
+    if not isinstance(learner, StreamClassifier):
+        learner = import_module("skewlearn.adapters.wrapping").as_learner(
+            learner, window, recipe.seed
+        )
+    if "featuriser" in asked and "graphs" not in learner.takes:
+        learner = import_module("skewlearn.adapters.featurised").Featurised(learner, **asked)
+    return learner  # type: ignore[no-any-return]
 
 
 @lru_cache(maxsize=4)
@@ -77,10 +98,16 @@ def open_stream(recipe: Recipe) -> Stream:
     settings = recipe.settings
     own = parameters(settings["_target_"])
     asked = {key: settings.pop(key, None) for key in ARRANGEMENTS if key not in own}
-    seeded = any(key in own for key in SEED_ARGUMENTS)
+    seed = recipe.seed if any(key in own for key in SEED_ARGUMENTS) else 0
+    is_only_cut = not asked.get("shuffle") and asked.get("positive_rate") is None
+    needed = asked.get("length") if is_only_cut and is_generator(settings["_target_"]) else None
     with blaming("stream"):
-        stream = _source(Recipe.of(settings, recipe.seed if seeded else 0))
+        stream = _source(replace(Recipe.of(settings, seed), content=recipe.content), needed)
         return arrange(stream, **asked, seed=recipe.seed)
+
+
+def is_generator(name: str) -> bool:
+    return inspect.isgeneratorfunction(target(name))
 
 
 def forget_streams() -> None:
@@ -90,14 +117,38 @@ def forget_streams() -> None:
 
 
 @lru_cache(maxsize=4)
-def _source(recipe: Recipe) -> Stream:
+def _source(recipe: Recipe, length: int | None) -> Stream:
+    settings = recipe.settings
+    name = settings["_target_"]
+    if is_generator(name):
+        positive = None if "positive" in parameters(name) else settings.pop("positive", None)
+        source = python_source(partial(_build, settings, recipe.seed), name, length, recipe.content)
+        stream = SpooledStream(source, ReadOptions(), positive).usable_part()
+        stream.info = replace(stream.info, source=f"{recipe.settings} {recipe.seed} {length}")
+        return stream
     with warnings.catch_warnings(action="ignore", category=ReadingNote):  # the sweep prints notes
-        stream: Stream = _build(recipe.settings, recipe.seed)
-    return stream
+        made = _build(settings, recipe.seed)
+    if not isinstance(made, Stream):
+        raise InputError(
+            f"{name} must yield its examples or return a Stream, not a {type(made).__name__}"
+        )
+    return made
 
 
 def _build(settings: Settings, seed: int) -> Any:
-    name = settings.pop("_target_")
-    settings |= {key: seed for key in SEED_ARGUMENTS if key in parameters(name)}
-    nested = {key: value for key, value in settings.items() if "_target_" in repr(value)}
-    return target(name)(**settings | (instantiate(nested, _convert_="all") if nested else {}))
+    arguments = _seeded(settings, seed)
+    name = arguments.pop("_target_")
+    nested = {key: value for key, value in arguments.items() if modules_of(value)}
+    arguments |= instantiate(nested, _convert_="all") if nested else {}
+    return target(name)(*arguments.pop("_args_", ()), **arguments)
+
+
+def _seeded(settings: Any, seed: int) -> Any:
+    """A copy in which every target that takes a seed has one."""
+    if isinstance(settings, list):
+        return [_seeded(item, seed + 1 + place) for place, item in enumerate(settings)]
+    if not isinstance(settings, dict):
+        return settings
+    own = parameters(settings["_target_"]) if "_target_" in settings else ()
+    seeds = {key: seed % 2**32 for key in SEED_ARGUMENTS if key in own}
+    return seeds | {key: _seeded(value, seed + 1) for key, value in settings.items()}

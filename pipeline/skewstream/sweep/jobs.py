@@ -41,6 +41,7 @@ KEYS = (
     "report",
     "run_timeout",
     "fail_fast",
+    "save_model",
 )
 
 Config = dict[str, Any]
@@ -189,8 +190,8 @@ def _assign(config: Config, key: str, value: Any) -> None:
 
 def _check(config: Config) -> None:
     require_number("noise, a share such as 0.15,", config["noise"], high=1)
-    require_flag("report", config["report"])
-    require_flag("fail_fast", config["fail_fast"])
+    for key in ("report", "fail_fast", "save_model"):
+        require_flag(key, config[key])
     if config["run_timeout"] is not None:
         require_number("run_timeout, in seconds,", config["run_timeout"], low=0.001, high=10**8)
     if config["noise_kind"] is not None:

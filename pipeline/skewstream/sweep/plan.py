@@ -2,12 +2,13 @@
 
 import json
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from importlib.metadata import version
 from typing import Any, NamedTuple
 
 import numpy as np
+from hydra.errors import HydraException
 
 from skewlearn.sources import source_digest
 from skewstream.errors import InputError, blaming, some
@@ -21,12 +22,15 @@ from skewstream.sweep.components import (
     Recipe,
     build_learner,
     forget_streams,
+    is_generator,
     modules_of,
     open_stream,
 )
 from skewstream.sweep.jobs import Job
 
 LIBRARIES = ("skewstream", "numpy", "numba", "scikit-learn", "ortools", "rdkit", "dask")
+# Their release says what their code is, and is quicker to ask for.
+OTHER_LIBRARIES = {"sklearn": "scikit-learn", "river": "river"}
 
 
 @dataclass(frozen=True)
@@ -40,6 +44,7 @@ class Run:
     preparation: Callable[[Any], Any] | None
     protocol: Protocol
     timeout: float | None
+    keeps_model: bool
 
 
 @dataclass(frozen=True)
@@ -67,7 +72,9 @@ class _LearnerFacts(NamedTuple):
     by_chunk: bool
     max_classes: int
     preparations: dict[str, Callable[[Any], Any] | None]  # by kind of stream
+    code_key: str
     code_digest: str
+    exact_settings: str  # for another library's learner, to which 1 and 1.0 may differ
 
 
 class _StreamFacts(NamedTuple):
@@ -105,13 +112,15 @@ def _plan_run(
     stream_facts: Callable[..., _StreamFacts],
 ) -> tuple[Run, dict[str, Any], StreamInfo, str | None]:
     seeds = child_seeds(job.config["seed"])
-    learner, stream = settings.settle_learner(job), settings.settle_stream(job)
+    stream = settings.settle_stream(job)
     stream_id, stream_recipe = (
         settings.stream_name(job, stream),
         Recipe.of(settings.located(job, stream), seeds.stream),
     )
-    facts = learner_facts(Recipe.of(learner.settings, 0), job.choices["learner"])
     info, first_chunk = stream_facts(stream_recipe, stream_id)
+    learner = settings.settle_learner(job, featurised=info.kind == "graphs")
+    learner_name, stream_name = (settings.option_name(job, part) for part in ("learner", "stream"))
+    facts = learner_facts(Recipe.of(learner.settings, 0), learner_name)
     protocol = _protocol(job, facts, info, first_chunk, stream_id)
     preparation, own_size = (
         facts.preparations.get(info.kind),
@@ -128,15 +137,15 @@ def _plan_run(
     }
     names = {"learner_id": settings.learner_name(job, learner), "stream_id": stream_id}
     config = {"learner": learner.settings, "stream": stream.settings, **shared}
-    method = [job.choices["learner"], learner.settings, repr(preparation), shared]
-    run_id = fingerprint(method, job.choices["stream"], info.fingerprint, facts.code_digest)
+    method = [learner_name, learner.settings, facts.exact_settings, repr(preparation), shared]
+    run_id = fingerprint(method, stream_name, info.fingerprint, facts.code_digest)
     row = (
         shared
         | names
         | {
             "run_id": run_id,
-            "learner": job.choices["learner"],
-            "stream": job.choices["stream"],
+            "learner": learner_name,
+            "stream": stream_name,
             "ensemble_size": learner.settings.get(settings.ENSEMBLE_SIZE),
             "classes": [str(name) for name in info.classes],
             "positive": str(info.classes[1]) if len(info.classes) == 2 else None,
@@ -145,17 +154,19 @@ def _plan_run(
             "notes": "\n".join(info.notes) or None,
             "config": json.dumps(config | names),
             "versions": library_versions(),
-            "slot": fingerprint(method, job.choices["stream"], stream.settings),
-            "code_key": learner.settings["_target_"],
+            "slot": fingerprint(method, stream_name, stream.settings),
+            "code_key": facts.code_key,
             "code_digest": facts.code_digest,
             "data_key": fingerprint(info.source),
             "data_digest": info.origin,
         }
     )
     learner_recipe = Recipe.of(learner.settings, seeds.learner)
-    timeout = job.config["run_timeout"]
+    if is_generator(stream.settings["_target_"]):
+        stream_recipe = replace(stream_recipe, content=info.origin)
+    extras = job.config["run_timeout"], job.config["save_model"]
     run = Run(
-        run_id, stream_recipe, info.fingerprint, learner_recipe, preparation, protocol, timeout
+        run_id, stream_recipe, info.fingerprint, learner_recipe, preparation, protocol, *extras
     )
     return run, row, info, _mismatch(facts, info)
 
@@ -194,7 +205,8 @@ def noise_of(job: Job, info: StreamInfo) -> Noise:
 
 def _mismatch(learner: _LearnerFacts, info: StreamInfo) -> str | None:
     if info.kind not in learner.takes:
-        return f"it takes only {learner.takes[0]} streams".replace("graphs", "graph")
+        hint = "; learner.featuriser=wl turns graphs into rows" * (info.kind == "graphs")
+        return f"it takes only {learner.takes[0]} streams".replace("graphs", "graph") + hint
     if len(info.classes) > learner.max_classes:
         return (
             f"it takes {learner.max_classes} classes, not {len(info.classes)}: check stream.label, "
@@ -204,16 +216,27 @@ def _mismatch(learner: _LearnerFacts, info: StreamInfo) -> str | None:
 
 
 def _learner_facts(recipe: Recipe, name: str) -> _LearnerFacts:
-    with blaming(f"learner {name}"):
+    with blaming(f"learner {name}", TypeError, HydraException):
         learner = build_learner(recipe)
         learner.check_settings()
-    source = source_digest(type(learner).__module__)
+    parts = [learner, getattr(learner, "learner", learner)]
+    modules = sorted({*modules_of(recipe.settings), *(type(part).__module__ for part in parts)})
+    is_foreign = any(module.partition(".")[0] in OTHER_LIBRARIES for module in modules)
     return _LearnerFacts(
         learner.takes,
         learner.learns_by == "chunk",
         learner.max_classes,
         {kind: learner.preparation(kind) for kind in learner.takes},
-        fingerprint(source, _release()),
+        ",".join(modules),
+        fingerprint(list(map(_code_digest, modules)), _release()),
+        recipe.settings_json if is_foreign else "",
+    )
+
+
+def _code_digest(module: str) -> str:
+    package = module.partition(".")[0]
+    return (
+        version(OTHER_LIBRARIES[package]) if package in OTHER_LIBRARIES else source_digest(module)
     )
 
 

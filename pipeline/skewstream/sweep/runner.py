@@ -13,7 +13,7 @@ from skewstream.console import plain_console
 from skewstream.errors import InputError, blaming, choices_hint
 from skewstream.store.results import Results
 from skewstream.store.status import run_name
-from skewstream.sweep.components import parameters, target
+from skewstream.sweep.components import NO_DEFAULT, parameters, target
 from skewstream.sweep.computation import compute
 from skewstream.sweep.display import describe
 from skewstream.sweep.jobs import Job, expand
@@ -41,6 +41,8 @@ def run_jobs(jobs: list[Job], command: str, console: Console) -> pd.DataFrame:
     try:
         with closing(compute(plan, missing, cluster, console)) as outcomes:
             for run, outcome in outcomes:
+                if outcome.model:
+                    results.add_model(run.id, outcome.model)
                 results.add(
                     plan.rows[run.id] | {"command": command} | outcome.summary, outcome.tables
                 )
@@ -66,6 +68,7 @@ def list_jobs(jobs: list[Job], console: Console) -> None:
 def _planned(jobs: list[Job], results: Results) -> tuple[Plan, list[Run]]:
     done = {row["run_id"] for row in results.rows() if row["status"] == "ok"}
     plan = make_plan(jobs)
+    done -= {r.id for r in plan.runs if r.keeps_model and not results.model_path(r.id).exists()}
     return plan, [run for run in plan.runs if run.id not in done]
 
 
@@ -75,7 +78,7 @@ def _cluster(config: dict[str, Any]) -> Cluster:
     for key in settings.keys() - parameters(name).keys():
         raise InputError(f"unknown key cluster.{key}. {choices_hint(key, parameters(name))}")
     for key, value in (parameters(name) | settings).items():
-        if value == "???":
+        if value == NO_DEFAULT:
             raise InputError(f"this cluster needs cluster.{key}")
     with blaming("cluster"):
         cluster: Cluster = target(name)(**settings)

@@ -13,7 +13,17 @@ import numpy as np
 from skewlearn.folders import cache_folder
 from skewstream.errors import InputError, choices_hint
 from skewstream.fingerprints import whole_numbers
-from skewstream.sweep.components import ARRANGEMENTS, SEED_ARGUMENTS, Settings, parameters
+from skewstream.sweep.components import (
+    ADAPTATIONS,
+    ARRANGEMENTS,
+    NO_DEFAULT,
+    SEED_ARGUMENTS,
+    Settings,
+    is_generator,
+    modules_of,
+    parameters,
+    target,
+)
 from skewstream.sweep.jobs import Job
 
 ENSEMBLE_SIZE = "n_estimators"
@@ -46,8 +56,11 @@ def require_known_keys(jobs: Iterable[Job]) -> None:
                 raise InputError(f"unknown key {group}.{key}. {choices_hint(key, known)}")
 
 
-def settle_learner(job: Job) -> Settled:
+def settle_learner(job: Job, featurised: bool = True) -> Settled:
     defaults, given = _defaults("learner", job), dict(job.config["learner"])
+    for key in () if featurised else ("featuriser", "featuriser_size"):
+        if key not in parameters(given["_target_"]):
+            given.pop(key, None)
     suggested = job.config["stream"].get("suggests") or {}
     defaults |= {key: value for key, value in suggested.items() if key in defaults}
     if job.config["ensemble_size"] is not None:
@@ -67,6 +80,8 @@ def settle_stream(job: Job) -> Settled:
             for path in np.ravel(settled.settings["path"])
         ]
         settled.settings["path"] = paths[0] if len(paths) == 1 else paths
+        if labels := settled.settings.get("labels"):
+            settled.settings["labels"] = str(Path(str(labels)).expanduser().resolve())
     return settled
 
 
@@ -80,11 +95,18 @@ def located(job: Job, stream: Settled) -> Settings:
 
 def learner_name(job: Job, learner: Settled) -> str:
     shown = {"ensemble_size" if k == ENSEMBLE_SIZE else k: v for k, v in learner.changed.items()}
-    return _with_settings(str(job.choices["learner"]), shown)
+    return _with_settings(option_name(job, "learner"), shown)
+
+
+def option_name(job: Job, group: str) -> str:
+    """The chosen file's name, unless its `_target_` has been replaced."""
+    name = job.config[group]["_target_"]
+    is_replaced = name != job.files[group].get("_target_", name)
+    return name if is_replaced else str(job.choices[group])
 
 
 def stream_name(job: Job, stream: Settled) -> str:
-    shown, name = dict(stream.changed), str(job.choices["stream"])
+    shown, name = dict(stream.changed), option_name(job, "stream")
     if shown.pop("path", None) is not None:
         name = "+".join(Path(path).name for path in np.ravel(stream.settings["path"]))
     name = str(shown.pop("scenario", name))
@@ -94,24 +116,44 @@ def stream_name(job: Job, stream: Settled) -> str:
 def _defaults(group: str, job: Job) -> Settings:
     if "_target_" not in job.config[group]:
         raise InputError(f"{group}/{job.choices[group]}.yaml names no _target_")
-    own = parameters(job.config[group]["_target_"])
-    defaults = (ARRANGEMENTS if group == "stream" else {}) | own
-    return {
-        key: value for key, value in defaults.items() if key not in (*SEED_ARGUMENTS, "data_dir")
-    }
+    name = job.config[group]["_target_"]
+    defaults = (_adaptations(name) if group == "learner" else _arrangements(name)) | parameters(
+        name
+    )
+    if "**" in defaults:
+        defaults = dict.fromkeys(job.config[group].keys() - RESERVED[group], ()) | defaults
+    hidden = (*SEED_ARGUMENTS, "data_dir", "**")
+    return {key: value for key, value in defaults.items() if key not in hidden}
+
+
+def _arrangements(name: str) -> Settings:
+    return ARRANGEMENTS | ({"positive": None} if is_generator(name) else {})
+
+
+def _adaptations(name: str) -> Settings:
+    """Those that can apply. The default, (), keeps them out of the settings until given."""
+    learner = target(name)
+    if "graphs" in getattr(learner, "takes", ()):
+        return {}
+    is_online = hasattr(learner, "takes") or hasattr(learner, "learn_one")
+    return {key: () for key in ADAPTATIONS if not (is_online and key == "refit_window")}
 
 
 def _settle(group: str, job: Job, defaults: Settings, given: Mapping[str, Any]) -> Settled:
     settings, changed = {"_target_": given["_target_"]}, {}
     for key, default in defaults.items():
         value = given.get(key, default)
-        if isinstance(value, str) and value == "???":
+        if isinstance(value, str) and value == NO_DEFAULT:
             raise InputError(f"{group}={job.choices[group]} needs {group}.{key}")
         if key not in given and not isinstance(value, str | int | float | None):
             continue
+        if value is None and key in ADAPTATIONS and default == ():
+            continue
         # 5.0 may stand for 5, but as a support 1.0 is every graph and 1 is one.
-        settings[key] = value if value == 1 and isinstance(default, float) else whole_numbers(value)
-        if settings[key] != job.files[group].get(key, default):
+        is_exact = (value == 1 and not isinstance(default, int)) or modules_of(value)
+        settings[key] = value if is_exact else whole_numbers(value)
+        usual = job.files[group].get(key, default)
+        if settings[key] is not usual and settings[key] != usual:  # a default may be NaN
             changed[key] = settings[key]
     return Settled(settings, changed)
 

@@ -12,7 +12,9 @@ from skewstream.disk_cache import cached_bytes
 from skewstream.errors import InputError
 from skewstream.evaluation.loop import Chunk, Evaluation, Outcome, load_chunk
 from skewstream.fingerprints import fingerprint
-from skewstream.streams.stream import Stream
+from skewstream.models.files import model_bytes
+from skewstream.models.model import Model
+from skewstream.streams.stream import Stream, StreamInfo
 from skewstream.sweep.components import build_learner, forget_streams, open_stream
 from skewstream.sweep.deadline import Deadline
 from skewstream.sweep.plan import Run, library_versions
@@ -48,7 +50,7 @@ def advance(run: Run, so_far: Checkpoint | None, slice_seconds: float, *prepared
     if so_far:
         evaluation: Evaluation = pickle.loads(so_far.evaluation)
     else:
-        evaluation = Evaluation(build_learner(run.learner), stream, run.protocol)
+        evaluation = Evaluation(build_learner(run.learner), stream, run.protocol, run.keeps_model)
     chunks = map(pickle.loads, prepared) if prepared else _own_chunks(run, stream, evaluation)
     pause_at, saved = time.monotonic() + slice_seconds, b""
     with Deadline(run.timeout, so_far.seconds if so_far else 0.0) as deadline:
@@ -64,8 +66,15 @@ def advance(run: Run, so_far: Checkpoint | None, slice_seconds: float, *prepared
     if evaluation.position < len(stream):
         done = evaluation.position / len(stream)
         return pickle.dumps(Checkpoint(saved or pickle.dumps(evaluation), done, deadline.spent))
-    summary, tables = evaluation.outcome(stream)
-    return pickle.dumps(Outcome(summary | {"versions": library_versions()}, tables))
+    summary, tables, _ = evaluation.outcome(stream)
+    model = _saved(run, evaluation, stream.info) if run.keeps_model else b""
+    return pickle.dumps(Outcome(summary | {"versions": library_versions()}, tables, model))
+
+
+def _saved(run: Run, evaluation: Evaluation, info: StreamInfo) -> bytes:
+    vocabulary = list(info.classes), list(info.features), sorted(evaluation.vertex_labels)
+    facts = {"run_id": run.id, "learner": run.learner.settings}
+    return model_bytes(Model(evaluation.learner, *vocabulary, info.text, facts))
 
 
 def _own_chunks(run: Run, stream: Stream, evaluation: Evaluation) -> Iterable[Chunk]:

@@ -43,6 +43,8 @@ class Cluster(ABC):
         self, workspace: Workspace, useful_threads: int, preloaded: str
     ) -> Iterator["Client"]:
         """`preloaded` names a module that every task needs."""
+        import distributed  # noqa: F401 (it adds the defaults that these settings replace)
+
         with dask.config.set(DASK_SETTINGS), self._client(useful_threads) as client:
             try:
                 yield client

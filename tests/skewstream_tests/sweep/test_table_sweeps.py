@@ -42,7 +42,7 @@ def test_impossible_pairs_are_named_before_any_work(sweep, tmp_path):
     status, output = sweep("stream=sea,motifs", "learner=ob,geboost")
     assert status == 2
     assert "geboost on sea (it takes only graph streams)" in output
-    assert "ob on motifs (it takes only table streams)" in output
+    assert "ob on motifs (it takes only table streams;" in output
     assert not (tmp_path / "out").exists()
 
 

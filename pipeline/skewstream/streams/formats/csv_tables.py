@@ -19,8 +19,11 @@ def read_table(file: File, layout: Layout, options: ReadOptions) -> Iterator[Blo
     text = [column_named(name, layout.names) for name in options.text_columns()]
     if options.label is None:
         text += [name for name in layout.names if samples[name]][-1:]
+    is_chosen = is_numeric if options.numbers is None else lambda cells: True
     numeric = {
-        name: cells for name, cells in samples.items() if name not in text and is_numeric(cells)
+        name: cells
+        for name, cells in samples.items()
+        if name not in text and not options.wants_text(name) and is_chosen(cells)
     }
     empty = [name for name, cells in samples.items() if not cells and name not in text]
     for table in read_rows(file, layout, numeric.keys(), _decimal_mark(file, layout, numeric)):

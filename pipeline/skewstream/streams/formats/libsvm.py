@@ -1,6 +1,7 @@
 """LIBSVM's sparse text: `LABEL INDEX:VALUE ...`."""
 
 import io
+import re
 from collections.abc import Iterator
 from itertools import count, islice
 from typing import Any
@@ -17,10 +18,13 @@ LINES_PER_BLOCK = 1000
 
 def read_libsvm(file: File, options: ReadOptions) -> Iterator[Block]:
     """Two passes, since only the whole file tells how many features there are."""
-    first, last = 1, 0
-    for matrix, _ in _blocks(file):
+    first, last, rows = 1, 0, 0
+    for matrix, labels in _blocks(file):
         first, last = matrix.indices.min(initial=first), matrix.indices.max(initial=last)
-    require_width(file, last)
+        require_width(file, int(last), rows := rows + len(labels))
+    for name in options.numbers or ():  # a saved model's features may all be 0 in this file
+        if re.fullmatch(r"x\d{1,5}", name):
+            first, last = min(first, int(name[1:])), max(last, int(name[1:]))
     names = [f"x{index}" for index in range(first, last + 1)]
     for matrix, labels in _blocks(file):
         matrix.resize(len(labels), last + 1)

@@ -28,6 +28,7 @@ from skewstream.streams.formats.records import (
 )
 
 MOST_UNREADABLE = 0.1  # past this share the fault is the file's, not a few records'
+MAX_ATOMS = 5000
 ELEMENTS = [Chem.GetPeriodicTable().GetElementSymbol(number) for number in range(119)]
 BONDS = ["~", "~", "-", ":", "=", "~", "#", "~", "$"]  # by twice the bond order
 # All that aromaticity needs. Valences go unchecked, since real screens break RDKit's rules.
@@ -62,10 +63,10 @@ def read_smiles(file: File, layout: Layout, column: str) -> Iterator[Block]:
     for table in read_rows(file, layout):
         for start in range(0, len(table), GRAPHS_PER_BLOCK):
             part = table.slice(start, GRAPHS_PER_BLOCK)
-            graphs, readable = _graphs(map(_parse_smiles, part[column].to_pylist()))
+            graphs, readable = _graphs(file, map(_parse_smiles, part[column].to_pylist()))
             unreadable.update((count + np.flatnonzero(~readable)).tolist())
             count += len(part)
-            yield Block(part.drop_columns(column).filter(readable), graphs)
+            yield Block(part.filter(readable), graphs, graph_field=column)
     if unreadable:
         lines = [line for row, (line, _) in enumerate(layout.rows(file)) if row in unreadable]
         yield _left_out(file, "line", lines, count)
@@ -78,7 +79,7 @@ def read_sdf(file: File, options: ReadOptions) -> Iterator[Block]:
         records = _sdf_records(text)
         while block := list(islice(records, GRAPHS_PER_BLOCK)):
             fields: list[dict[str, str]] = []
-            graphs, readable = _graphs(_parse_sdf(record, fields) for record in block)
+            graphs, readable = _graphs(file, (_parse_sdf(record, fields) for record in block))
             unreadable += (count + 1 + np.flatnonzero(~readable)).tolist()
             count += len(block)
             yield Block(record_fields(fields), graphs)
@@ -117,7 +118,7 @@ def _holds_smiles(layout: Layout, name: str) -> bool:
     return 2 * sum(m is not None and m.GetNumAtoms() > 2 for m in molecules) > len(molecules)
 
 
-def _graphs(molecules: Iterator[Chem.Mol | None]) -> tuple[GraphBatch, Bools]:
+def _graphs(file: File, molecules: Iterator[Chem.Mol | None]) -> tuple[GraphBatch, Bools]:
     """The graphs, and which of the molecules gave one."""
     readable, sizes, elements = [], [], list[int]()
     cells, orders = [np.empty(0, np.int64)], [np.empty(0)]
@@ -125,8 +126,12 @@ def _graphs(molecules: Iterator[Chem.Mol | None]) -> tuple[GraphBatch, Bools]:
         for molecule in molecules:
             readable.append(molecule is not None)
             if molecule is not None:
+                if (atoms := molecule.GetNumAtoms()) > MAX_ATOMS:
+                    raise InputError(
+                        f"{file}: a molecule has {atoms:,} atoms, and the limit is {MAX_ATOMS:,}"
+                    )
                 Chem.SanitizeMol(molecule, PERCEPTION, catchErrors=True)
-                sizes.append(molecule.GetNumAtoms())
+                sizes.append(atoms)
                 elements += map(
                     Chem.Atom.GetAtomicNum, map(molecule.GetAtomWithIdx, range(sizes[-1]))
                 )

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cache
 from typing import NamedTuple
 
 import pyarrow as pa
@@ -11,6 +12,9 @@ from skewstream.errors import InputError, choices_hint
 from skewstream.streams.tables import MAX_FEATURES
 
 GRAPHS_PER_BLOCK = 2000
+MAX_VALUES = 5 * 10**9  # of a table, with its zeros
+MAX_VERTICES, MAX_EDGES = 100_000, 1_000_000  # of one graph
+NO_LABEL = ""
 
 
 @dataclass(frozen=True)
@@ -21,10 +25,17 @@ class ReadOptions:
     text: str | None = None
     time: str | None = None
     time_format: str | None = None
+    numbers: tuple[str, ...] | None = None  # if given, these columns hold numbers and no others
 
     def text_columns(self) -> list[str]:
         """Columns that are named, and need not hold numbers even if they seem to."""
         return [name for name in (self.label, self.time, *self.drop) if name]
+
+    def wants_text(self, name: str) -> bool:
+        """Whether a column must keep its spelling, as an id must, whatever it holds."""
+        if self.numbers is None:
+            return column_named(name, self.drop) is not None
+        return plain_name(name) not in _plain_names(self.numbers)
 
 
 class Block(NamedTuple):
@@ -33,11 +44,18 @@ class Block(NamedTuple):
     fields: pa.Table
     graphs: GraphBatch | None = None
     notes: tuple[str, ...] = ()  # what was left out or assumed
+    graph_field: str | None = None  # the one that the graphs were made from
+
+    @property
+    def size(self) -> int:
+        return len(self.fields if self.graphs is None else self.graphs)
 
 
-def require_width(file: object, columns: int) -> None:
+def require_width(file: object, columns: int, rows: int = 0) -> None:
     if columns > MAX_FEATURES:
         raise InputError(f"{file} has {columns:,} columns, and the limit is {MAX_FEATURES:,}")
+    if columns * rows > MAX_VALUES:
+        raise InputError(f"{file} has {columns * rows:,} values, and the limit is {MAX_VALUES:,}")
 
 
 def text_fields(**columns: list[str | None]) -> pa.Table:
@@ -54,7 +72,7 @@ def column_named(wanted: str, names: Iterable[str]) -> str | None:
     names = list(names)
     if wanted in names:
         return wanted
-    return next((name for name in names if _plain(name) == _plain(wanted)), None)
+    return next((name for name in names if plain_name(name) == plain_name(wanted)), None)
 
 
 def required_column(key: str, wanted: str, names: list[str], file: object) -> str:
@@ -77,5 +95,10 @@ def distinct_names(names: Iterable[str]) -> list[str]:
     return list(taken)
 
 
-def _plain(name: str) -> str:
+@cache
+def _plain_names(names: tuple[str, ...]) -> frozenset[str]:
+    return frozenset(map(plain_name, names))
+
+
+def plain_name(name: str) -> str:
     return "".join(name.casefold().replace("_", " ").replace("-", " ").split())

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 
 import pyarrow as pa
 
-from skewstream.streams.files import File, ending, open_bytes
+from skewstream.streams.files import File, ending, open_bytes, require_modest_unpacking
 from skewstream.streams.formats.arff import read_arff
 from skewstream.streams.formats.csv_tables import read_table
 from skewstream.streams.formats.delimited import read_rows
@@ -29,9 +29,8 @@ Reader = Callable[[File, ReadOptions], Iterator[Block]]
 
 
 def read_delimited(file: File, options: ReadOptions) -> Iterator[Block]:
-    layout = detect_layout(
-        file, filter(None, ["smiles", options.label, options.text, options.time])
-    )
+    expected = ["smiles", options.label, options.text, options.time, *options.keep[:20]]
+    layout = detect_layout(file, filter(None, expected))
     yield Block(pa.table({}), notes=layout.notes)
     if text := _text_column(file, layout, options):
         for table in read_rows(file, layout):
@@ -79,9 +78,12 @@ BY_CONTENT: dict[bytes, Reader] = {
 
 def read_blocks(files: list[File], options: ReadOptions) -> Iterator[Block]:
     if parts := tu_parts(files):
+        for part in parts.values():
+            require_modest_unpacking(part)
         yield from read_tu(parts)
     else:
         for file in files:
+            require_modest_unpacking(file)
             yield from _reader(file)(file, options)
 
 

@@ -31,7 +31,7 @@ def word_graphs(fields: pa.Table, column: str, file: object) -> Iterator[Block]:
     graphs = GraphBatch.from_arrays(
         sizes, labels, list(map(len, edges)), np.concatenate(edges), vocabulary, [""]
     )
-    yield Block(fields.drop_columns(column), graphs)
+    yield Block(fields, graphs, graph_field=column)
 
 
 @cache

@@ -1,24 +1,18 @@
-"""One source of files as a stream, read through its spool."""
+"""A stream that is read from a spool."""
 
-import zipfile
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
-import rdkit
 
 from skewlearn.arrays import Floats, Ints
-from skewlearn.sources import source_digest
-from skewstream.disk_cache import cached_folder
-from skewstream.errors import InputError, some
+from skewstream.errors import some
 from skewstream.fingerprints import fingerprint
 from skewstream.streams import spool
 from skewstream.streams.classes import refuse_stray_labels, settle_classes
-from skewstream.streams.files import files_digest, locate
 from skewstream.streams.formats.records import ReadOptions, column_named
-from skewstream.streams.formats.tu import tu_parts
 from skewstream.streams.operations import Selection
-from skewstream.streams.parsing import parse_into
 from skewstream.streams.screening import decides_the_class
 from skewstream.streams.stream import Rows, Stream, StreamInfo
 from skewstream.streams.tables import Feature, as_frame
@@ -27,18 +21,21 @@ CHUNK_SIZES = {"graphs": 1500, "table": 1000}
 SCREENED_VALUES = 2**21
 
 
-class FileStream(Stream):
-    def __init__(self, path: Path, options: ReadOptions, positive: object) -> None:
-        self._path, self._options = path.absolute(), options
-        self._content = self._content_fingerprint(path)
-        self._key = fingerprint(
-            self._content, options, source_digest(parse_into.__module__), rdkit.__version__
-        )
+class Source(NamedTuple):
+    name: Path
+    content: str  # a digest
+    files: tuple[tuple[str, str], ...]
+    folder: Callable[[], Path]  # the spool's, filled again if the cache has let it go
+
+
+class SpooledStream(Stream):
+    def __init__(self, source: Source, options: ReadOptions, positive: object) -> None:
+        self._path, self._options, self._folder = source.name, options, source.folder
         self._facts = facts = spool.read_facts(self._folder())
         texts = facts["names"]["labels"]
         counts = np.array(facts["label_counts"])
         self._blank_labels = facts["length"] - counts.sum()
-        refuse_stray_labels(list(texts), counts, f"{path}, column {facts['label']}")
+        refuse_stray_labels(list(texts), counts, f"{source.name}, column {facts['label']}")
         classes, codes = settle_classes(list(texts), counts, positive)
         self._class_of = np.append(codes, spool.BLANK)
         self._columns, notes = self._screen_features()
@@ -49,11 +46,12 @@ class FileStream(Stream):
             length=facts["length"],
             classes=classes,
             chunk_size=CHUNK_SIZES[facts["kind"]],
-            fingerprint=fingerprint(self._content, options, classes),
+            fingerprint=fingerprint(source.content, options, classes),
             source=str(self._path),
-            origin=self._content,
-            files=((str(self._path), self._content),),
+            origin=source.content,
+            files=source.files,
             label=facts["label"],
+            text=options.text,
             features=tuple(
                 Feature(name, None if values is None else tuple(values))
                 for name, values in zip(features, categories, strict=True)
@@ -122,21 +120,3 @@ class FileStream(Stream):
 
     def _raw_codes(self, rows: Rows) -> Ints:
         return spool.mapped(self._folder(), "labels")[rows]
-
-    def _folder(self) -> Path:
-        return cached_folder("streams", self._key, self._parse)
-
-    def _parse(self, folder: Path) -> None:
-        parse_into(folder, locate(self._path), self._options, self._path)
-        if self._content_fingerprint(self._path) != self._content:
-            raise InputError(f"{self._path} has changed since it was opened")
-
-    def _content_fingerprint(self, path: Path) -> str:
-        files = locate(path)
-        is_whole_zip = isinstance(files[0], zipfile.Path) and path.is_file()
-        if is_whole_zip and len(files) > 1 and not tu_parts(files):
-            raise InputError(
-                f"{path} holds {some((file.name for file in files), 12)}. Name one, as in "
-                f"{path}/{files[0].name}, or read them all in order with '{path}/*'"
-            )
-        return files_digest(path)

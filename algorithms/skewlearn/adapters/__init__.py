@@ -1,0 +1,1 @@
+"""Classifiers from other libraries, and table learners on graphs."""

@@ -1,0 +1,1 @@
+"""Saved models, and scoring files with them."""
