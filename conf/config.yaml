@@ -1,6 +1,6 @@
 defaults:
   - _self_
-  - learner: geboost
+  - learner: auto
   - stream: motifs
   - cluster: local
   - experiment: null

@@ -41,7 +41,11 @@ def sweep(tmp_path, capsys, monkeypatch):
     monkeypatch.setattr(sys, "path", list(sys.path))
 
     def run(*overrides, command="run"):
-        defaults = ["cluster=threads", "out=out", "report=false"] if command == "run" else []
+        defaults = (
+            ["cluster=threads", "learner=geboost", "out=out", "report=false"]
+            if command == "run"
+            else []
+        )
         defaults += ["-cd", str(TESTS / "conf")] if command not in ("report", "status") else []
         status = main([command, *defaults, *map(str, overrides)])
         captured = capsys.readouterr()

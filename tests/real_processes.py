@@ -110,4 +110,4 @@ sys.exit(main())
             with suppress(psutil.Error):
                 for member in [*process.children(recursive=True), process]:
                     member.kill()
-            process.communicate()
+            process.wait()

@@ -29,7 +29,7 @@ def follow(page, sweep):
             if program == "python":
                 subprocess.run([sys.executable, command, *rest], check=True)
             else:
-                rest = ["report=true", *rest] if command == "run" else rest
+                rest = ["report=true", "learner=auto", *rest] if command == "run" else rest
                 status, output = sweep(*rest, command=command)
                 assert status == 0, output
 

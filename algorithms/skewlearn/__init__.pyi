@@ -17,6 +17,8 @@ from .graphs.matching import match_subgraphs as match_subgraphs
 from .graphs.mining import frequent_subgraphs as frequent_subgraphs
 from .graphs.patterns import Pattern as Pattern
 from .graphs.patterns import PatternSet as PatternSet
+from .online.arf import AdaptiveRandomForest as AdaptiveRandomForest
+from .online.arf import CostSensitiveARF as CostSensitiveARF
 from .online.bagging import OnlineBagging as OnlineBagging
 from .online.bagging import OversamplingOnlineBagging as OversamplingOnlineBagging
 from .online.bagging import UndersamplingOnlineBagging as UndersamplingOnlineBagging
@@ -29,6 +31,9 @@ from .online.neighbourhood import (
 from .online.neighbourhood import (
     NeighbourhoodUndersamplingBagging as NeighbourhoodUndersamplingBagging,
 )
+from .stacked.auto import Auto as Auto
+from .stacked.graph_stack import GraphStack as GraphStack
+from .stacked.table_stack import TableStack as TableStack
 from .table_learner import TableClassifier as TableClassifier
 from .trees.cvfdt import CVFDT as CVFDT
 from .trees.learners import HoeffdingTree as HoeffdingTree

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassifierMixin
 
-from skewlearn.arrays import Array, Floats, Ints
+from skewlearn.arrays import Array, Bools, Floats, Ints
 from skewlearn.settings import require_count
 
 Kind = Literal["graphs", "table"]
@@ -20,6 +20,11 @@ class Event(NamedTuple):
     kind: str
     detail: str
     value: float | None
+
+
+class Evidence(NamedTuple):
+    weighted: list[tuple[Any, float]]  # patterns; a weight above 0 speaks for the last class
+    holds: Bools  # [graph, pattern]
 
 
 class StreamClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
@@ -99,9 +104,13 @@ class StreamClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         """
         return None
 
-    def subgraph_weights(self) -> list[tuple[Any, float]]:
-        """The patterns that the model uses, if any. A weight above 0 speaks for the last class."""
-        return []
+    def strongest_subgraphs(self, X: Any, count: int | None = None) -> Evidence:
+        """The patterns that the model leans on most, if any, and which graphs hold them."""
+        return Evidence([], np.empty((len(X), 0), bool))
+
+    def explain(self, X: Any, count: int = 5) -> list[list[tuple[Any, float]]]:
+        """For each graph, the strongest of the model's patterns that it holds, with weights."""
+        return [[] for _ in range(len(X))]
 
     def check_settings(self) -> None:
         """Raise ValueError if a parameter is out of range."""

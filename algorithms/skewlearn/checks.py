@@ -33,6 +33,11 @@ def check_learner(model: Any) -> None:
     learner.check_settings()
     for kind in learner.takes:
         trial = _Trial(learner, *(_graphs() if kind == "graphs" else _table()))
+        try:
+            trial.scores()
+        except Exception as fault:  # every rule would say the same
+            problem = f"{type(model).__name__} raises on a small stream ({kind}): {fault!r}"
+            raise LearnerCheckError(problem) from fault
         for check in _CHECKS:
             try:
                 if not check(trial):

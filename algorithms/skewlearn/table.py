@@ -23,6 +23,10 @@ class Lesson(NamedTuple):
     lag: int
     same_rows: bool  # then one descent and one naive Bayes model serve both
 
+    def labels_known(self) -> Ints:
+        """How many of the labels have been taught as each row is scored."""
+        return np.clip(np.arange(len(self.scored)) - self.lag, 0, len(self.labels))
+
 
 class TableEncoder:
     """Remembers a table's columns from its first block, and numbers categories as they appear.

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from skewlearn.arrays import Floats, Ints
+from skewlearn.arrays import Array, Floats, Ints
 from skewlearn.base import StreamClassifier
 from skewlearn.table import Categorical, Lesson, TableEncoder
 
@@ -66,3 +66,26 @@ class OnlineClassifier(TableClassifier):
             lesson = Lesson(scored[start:stop], taught[due], codes[due], max(lag - start, 0), same)
             parts.append(self._run(lesson))
         return np.concatenate(parts)
+
+
+class SelfJudgingClassifier(OnlineClassifier):
+    """Learns from what its parts said of each example, which it keeps until the label comes."""
+
+    unjudged_: Array
+
+    def _with_unjudged(self, lesson: Lesson, said: Array) -> Array:
+        """From the lesson's first taught row to its last scored one."""
+        both = np.concatenate([self.unjudged_, said])
+        self.unjudged_ = both[len(lesson.labels) :].copy()
+        return both
+
+    def _learn(self, rows: Floats, codes: Ints) -> None:
+        waiting, self.unjudged_ = self.unjudged_, self.unjudged_[:0]
+        self._score_then_learn(rows, codes)
+        self.unjudged_ = waiting
+
+    def _score(self, rows: Floats) -> Floats:
+        waiting = self.unjudged_
+        scores = super()._score(rows)
+        self.unjudged_ = waiting
+        return scores

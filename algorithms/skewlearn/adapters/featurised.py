@@ -1,14 +1,14 @@
 """Any table learner on graphs."""
 
 from operator import attrgetter
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 from sklearn.base import clone
 
 from skewlearn.arrays import Floats
 from skewlearn.base import StreamClassifier
+from skewlearn.delegate import Delegate
 from skewlearn.graphs.batch import as_batch
 from skewlearn.graphs.features import MostFrequent
 from skewlearn.graphs.matching import match_subgraphs
@@ -20,7 +20,7 @@ FEATURISERS = {"subgraphs": 200, "wl": 1024}  # and their usual sizes
 DEPTH = 2
 
 
-class Featurised(StreamClassifier):
+class Featurised(Delegate):
     """Turns each graph into a row for a table learner.
 
     Parameters
@@ -42,9 +42,6 @@ class Featurised(StreamClassifier):
     learns_by: Any = property(attrgetter("learner.learns_by"))
     max_classes: Any = property(attrgetter("learner.max_classes"))
     signals_drift: Any = property(attrgetter("learner.signals_drift"))
-    classes_: Any = property(attrgetter("learner_.classes_"))
-    examples_: Any = property(attrgetter("learner_.examples_"))
-    events_: Any = property(attrgetter("learner_.events_"))
 
     def __init__(
         self, learner: StreamClassifier, featuriser: str = "wl", featuriser_size: int | None = None
@@ -60,31 +57,10 @@ class Featurised(StreamClassifier):
             require_count("featuriser_size", self.featuriser_size, high=20_000)
         self.learner.check_settings()
 
-    def partial_fit(self, X: Any, y: ArrayLike, classes: ArrayLike | None = None) -> Self:
-        rows = self._inputs(X, learning=True)
-        self.learner_.partial_fit(rows, y, classes)
-        return self
-
-    def test_then_train(
-        self,
-        X: Any,
-        y: ArrayLike,
-        delay: int = 0,
-        *,
-        classes: ArrayLike | None = None,
-        X_train: Any = None,
-    ) -> Floats:
-        rows = self._inputs(X, learning=True)
-        taught = None if X_train is None else self._inputs(X_train, learning=True)
-        return self.learner_.test_then_train(rows, y, delay, classes=classes, X_train=taught)
-
-    def _score(self, rows: Floats) -> Floats:
-        return self.learner_.predict_proba(rows)
-
     def _inputs(self, X: Any, learning: bool) -> Floats:
         if not hasattr(self, "learner_"):
             self.check_settings()
-            self.learner_: StreamClassifier = clone(self.learner)
+            self.learner_ = clone(self.learner)
             self.patterns_: tuple[Pattern, ...] = ()
         graphs, size = as_batch(X), self.featuriser_size or FEATURISERS[self.featuriser]
         if self.featuriser == "wl":

@@ -12,6 +12,7 @@ from skewlearn.chunked.awe import weighted_vote
 from skewlearn.chunked.bases import BoostedBase, SubgraphBase, TableBase
 from skewlearn.graphs.batch import as_batch, holds_graphs
 from skewlearn.graphs.boosting import vote_shares
+from skewlearn.graphs.evidence import PatternEvidence
 from skewlearn.graphs.features import MostFrequent
 from skewlearn.graphs.geboost import GBoost, GEBoost
 from skewlearn.graphs.mining import Mining
@@ -24,7 +25,7 @@ BASES = {"tree": DecisionTreeClassifier, "hoeffding_tree": HoeffdingTree, "naive
 SMALLEST_ERROR_ODDS = 0.01  # so that a member without error has a finite vote
 
 
-class _LearnPP(TableClassifier):
+class _LearnPP(PatternEvidence, TableClassifier):
     """Each chunk adds a member. Votes come from each member's errors on all chunks since."""
 
     takes = ("graphs", "table")

@@ -15,6 +15,7 @@ from skewlearn.graphs.boosting import (
     member_margins,
     vote_shares,
 )
+from skewlearn.graphs.evidence import PatternEvidence
 from skewlearn.graphs.mining import CHUNK_BUDGET, Mining
 from skewlearn.graphs.patterns import Pattern
 from skewlearn.settings import require_count, require_flag, require_number, require_share
@@ -22,7 +23,7 @@ from skewlearn.settings import require_count, require_flag, require_number, requ
 ERROR_RANGE = (0.01, 0.49)  # δ divides by the error, and favours the easy graphs above 0.5
 
 
-class GEBoost(StreamClassifier):
+class GEBoost(PatternEvidence, StreamClassifier):
     """Graph ensemble boosting for imbalanced, noisy, drifting streams of graphs.
 
     Each call to `partial_fit` or `test_then_train` is one chunk, and adds one boosted member.

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from skewlearn.arrays import Floats, Ints
+from skewlearn.arrays import Floats, Ints, widened
 from skewlearn.table import Lesson
 from skewlearn.table_learner import OnlineClassifier
 from skewlearn.trees.forest import probabilities
@@ -23,14 +23,12 @@ class _Control(OnlineClassifier):
         self.votes_ = np.zeros(len(self.classes_))
 
     def _classes_grew(self, old_places: Ints) -> None:
-        old, self.votes_ = self.votes_, np.zeros(len(self.classes_))
-        self.votes_[old_places] = old
+        self.votes_ = widened(self.votes_, old_places, len(self.classes_))
 
     def _run(self, lesson: Lesson) -> Floats:
         votes = self._votes(np.vstack([self.votes_, np.eye(len(self.votes_))[lesson.labels]]))
         self.votes_ = votes[-1].copy()
-        labels_known = np.clip(np.arange(len(lesson.scored)) - lesson.lag, 0, len(lesson.labels))
-        return probabilities(votes[labels_known])
+        return probabilities(votes[lesson.labels_known()])
 
     def _votes(self, history: Floats) -> Floats:
         """The votes after each row of: the votes so far, then each new label, one-hot."""

@@ -7,12 +7,13 @@ majority.
 
 import numpy as np
 
-from skewlearn.arrays import Bools, Floats, Ints
+from skewlearn.arrays import Bools, Floats, Ints, widened
 from skewlearn.compiled import kernel
 from skewlearn.online.bagging import OnlineBagging
 from skewlearn.online.neighbours import Neighbourhoods, NeighbourWindow
 from skewlearn.settings import require_count, require_number
 from skewlearn.table import Categorical, Lesson
+from skewlearn.table_learner import SelfJudgingClassifier
 from skewlearn.trees.forest import TreeSettings, probabilities
 
 RECALL_FADING = 0.999  # HNOB judges its two halves on about the last 1,000 examples
@@ -90,7 +91,7 @@ class NeighbourhoodUndersamplingBagging(_NeighbourhoodBagging):
         return self._undersampling_rates(near)
 
 
-class HybridNeighbourhoodBagging(_NeighbourhoodBagging):
+class HybridNeighbourhoodBagging(_NeighbourhoodBagging, SelfJudgingClassifier):
     """HNOB: trains NOOB and NUOB, and predicts with the one whose recent G-mean is higher."""
 
     def _tree_settings(self) -> TreeSettings:
@@ -101,36 +102,24 @@ class HybridNeighbourhoodBagging(_NeighbourhoodBagging):
         self.undersampled_forest_ = self._new_forest(self.n_estimators)
         self.undersampled_poisson_ = self.poisson_.sibling()
         self.tallies_ = np.zeros((len(self.classes_), 2))  # NOOB's and NUOB's recent hits
-        self.unjudged_: Ints = np.empty((0, 2), np.int64)  # both predictions, until labels come
+        self.unjudged_ = np.empty((0, 2), np.int64)  # both predictions, until labels come
 
     def _classes_grew(self, old_places: Ints) -> None:
         super()._classes_grew(old_places)
         self.undersampled_forest_.add_classes(old_places, len(self.classes_))
-        old, self.tallies_ = self.tallies_, np.zeros((len(self.classes_), 2))
-        self.tallies_[old_places], self.unjudged_ = old, old_places[self.unjudged_]
-
-    def _learn(self, rows: Floats, codes: Ints) -> None:
-        waiting, self.unjudged_ = self.unjudged_, self.unjudged_[:0]
-        self._score_then_learn(rows, codes)  # the choice between the halves needs their predictions
-        self.unjudged_ = waiting
-
-    def _score(self, rows: Floats) -> Floats:
-        waiting = self.unjudged_
-        scores = super()._score(rows)
-        self.unjudged_ = waiting
-        return scores
+        self.tallies_ = widened(self.tallies_, old_places, len(self.classes_))
+        self.unjudged_ = old_places[self.unjudged_]
 
     def _run(self, lesson: Lesson) -> Floats:
         near = self.window_.survey(lesson.taught, lesson.labels, majority=True, minority=True)
         over = self.forest_.run(lesson, self.poisson_.draw(self._oversampling_rates(near)))
         weights = self.undersampled_poisson_.draw(self._undersampling_rates(near))
         under = self.undersampled_forest_.run(lesson, weights)
-        predictions = np.vstack(
-            [self.unjudged_, np.column_stack([over.argmax(1), under.argmax(1)])]
+        predictions = self._with_unjudged(
+            lesson, np.column_stack([over.argmax(1), under.argmax(1)])
         )
         under_leads = np.empty(len(over), bool)
         _follow_the_leader(self.tallies_, predictions, lesson.labels, lesson.lag, under_leads)
-        self.unjudged_ = predictions[len(lesson.labels) :]
         return probabilities(np.where(under_leads[:, None], under, over))
 
 

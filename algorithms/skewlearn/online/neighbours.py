@@ -4,14 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from skewlearn.arrays import Floats, Ints, Records
-from skewlearn.compiled import inlined, kernel, unsigned
-from skewlearn.lanes import WIDTH, Lanes, any_of, lane, load, padded, splat, store, total, where
-
-# Features are scaled to variance 1, so two unrelated values lie this far apart, squared.
-UNRELATED = 2.0
-
-SPREAD = np.dtype([("count", "f8"), ("mean", "f8"), ("squares", "f8"), ("scale", "f8")])
+from skewlearn.arrays import Floats, Ints, Records, widened
+from skewlearn.compiled import inlined, kernel
+from skewlearn.lanes import WIDTH, any_of, lane, load, padded, splat, store, total, where
+from skewlearn.online.distances import SPREAD, squared_distances, update_spreads
 
 
 class Neighbourhoods(NamedTuple):
@@ -52,8 +48,7 @@ class NeighbourWindow:
         )
 
     def add_classes(self, old_places: Ints, classes: int) -> None:
-        counts = np.zeros(classes, np.int64)
-        counts[old_places] = self._window.counts
+        counts = widened(self._window.counts, old_places, classes)
         self._window = self._window._replace(labels=old_places[self._window.labels], counts=counts)
 
     def survey(self, rows: Floats, labels: Ints, majority: bool, minority: bool) -> Neighbourhoods:
@@ -78,7 +73,7 @@ def _survey(
     for row, label in enumerate(labels):
         filled = min(seen + row, size)
         smallest, largest, is_majority, is_minority = _standing(window.counts, label)
-        _update_spreads(window.spreads, values[row])
+        update_spreads(window.spreads, values[row])
         if (majority or not is_majority) and (minority or not is_minority):
             found = _find_nearest(window, values[row], filled)
             alike = 0
@@ -110,18 +105,6 @@ def _standing(counts: Ints, label: int) -> tuple[int, int, bool, bool]:
 
 
 @inlined
-def _update_spreads(spreads: Records, values: Floats) -> None:
-    for feature in range(len(spreads)):
-        value, spread = values[feature], spreads[feature]
-        if not np.isnan(value):
-            offset = value - spread["mean"]
-            spread["count"] += 1
-            spread["mean"] += offset / spread["count"]
-            spread["squares"] += offset * (value - spread["mean"])
-            spread["scale"] = spread["count"] / spread["squares"] if spread["squares"] > 0 else 0.0
-
-
-@inlined
 def _find_nearest(window: _Window, values: Floats, filled: int) -> int:
     """Leaves the nearest examples' labels in `nearest_labels`, and returns how many there are."""
     nearest, labels, last = window.nearest, window.nearest_labels, len(window.nearest) - 1
@@ -145,7 +128,8 @@ def _measure(window: _Window, values: Floats) -> float:
     """Fill in the distances, and return one that at least k of them are within."""
     closest = splat(np.inf)
     for group in range(len(window.values)):
-        distances = _distances(window, group, values) + load(window.vacant, group * WIDTH)
+        distances = squared_distances(window.values[group], window.spreads, values)
+        distances += load(window.vacant, group * WIDTH)
         store(window.distances, group * WIDTH, distances)
         closest = where(distances < closest, distances, closest)
     limit = np.inf
@@ -153,16 +137,3 @@ def _measure(window: _Window, values: Floats) -> float:
         within = total(where(closest <= lane(closest, place), 1, 0))
         limit = min(limit, lane(closest, place) if within >= len(window.nearest) else np.inf)
     return limit
-
-
-@inlined
-def _distances(window: _Window, group: int, values: Floats) -> Lanes:
-    """Squared. Different categories and missing values count as unrelated."""
-    distances, numeric = splat(0.0), len(window.spreads)
-    for feature in range(numeric):
-        offset = load(window.values[group, feature], 0) - values[feature]
-        term = offset * offset * window.spreads[feature]["scale"]
-        distances += where(term == term, term, UNRELATED)
-    for feature in range(unsigned(numeric), unsigned(len(values))):
-        distances += where(load(window.values[group, feature], 0) == values[feature], 0, UNRELATED)
-    return distances

@@ -91,7 +91,7 @@ class CVFDT(HoeffdingTree):
 def _run_cvfdt(trees: Trees, window: Window, lesson: Lesson, votes: Floats, start: int) -> int:
     tree = trees.pool.trees[0]
     for step in range(start, count_steps(lesson)):
-        if needs_room(trees):
+        if needs_room(trees, 1):
             return step
         if step < len(lesson.scored):
             _, slot, best = consult(trees, tree["root"], lesson.scored[step])

@@ -55,7 +55,7 @@ def run_trees(trees: Trees, lesson: Lesson, weights: Floats, votes: Floats, star
             last = min(first + ROUTED_TOGETHER, steps)
             descend_together(trees.pool, root, lesson.scored[first:last], trees.reached)
             for step in range(first, last):
-                if needs_room(trees):
+                if needs_room(trees, 1):
                     return tree * steps + step
                 above_leaf = trees.reached[0, unsigned(step - first)]  # it may have split since
                 _step(trees, root, above_leaf, lesson, step, weights[tree], votes)
@@ -93,9 +93,10 @@ def _step(
 
 
 @inlined
-def needs_room(trees: Trees) -> bool:
-    widest_split = len(trees.branches.bounds)
-    return bool(min(trees.pool.free_slots[0], trees.pool.free_pairs[0]) < widest_split)
+def needs_room(trees: Trees, splits: int) -> bool:
+    """For one split or two."""
+    widest = len(trees.branches.bounds)
+    return bool(min(trees.pool.free_slots[0], trees.pool.free_pairs[0]) < splits * widest)
 
 
 @inlined

@@ -23,7 +23,7 @@ NODE = np.dtype(
         ("outside", "u4"),  # a child; the other is the next node. A leaf is its own child.
         ("slot", "i4"),  # of its statistics
         ("tree", "u4"),
-        ("born", "i8"),  # by its tree's clock. From here on, only CVFDT uses the fields.
+        ("born", "i8"),  # by its tree's clock. Only CVFDT uses the fields after this.
         ("alternate", "i8"),  # the root of a rival subtree, or −1
         ("alternate_lead", "i8"),  # how many more examples the rival has got right in this trial
         ("trials", "i8"),

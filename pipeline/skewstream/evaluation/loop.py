@@ -103,7 +103,7 @@ class Evaluation:
         for _, kind, detail, value in self.learner.events_:
             self._events.append(place | {"event": kind, "detail": detail, "value": value})
         self.learner.events_.clear()
-        found = strongest_in_chunk(self.learner.subgraph_weights(), examples, codes)
+        found = strongest_in_chunk(self.learner, examples, codes)
         self._subgraphs += [place | row for row in found]
 
     def _test_then_train(self, examples: Any, noisy: Any, labels: Ints) -> Floats:

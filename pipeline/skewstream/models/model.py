@@ -10,10 +10,8 @@ from numpy.typing import ArrayLike
 from skewlearn.arrays import Array, Floats, Ints
 from skewlearn.base import StreamClassifier
 from skewlearn.graphs.batch import as_batch, label_text
-from skewlearn.graphs.matching import match_subgraphs
 from skewlearn.graphs.patterns import Pattern
 from skewstream.errors import InputError
-from skewstream.evaluation.subgraphs import by_strength
 from skewstream.streams.classes import REST
 from skewstream.streams.tables import Feature
 
@@ -51,9 +49,7 @@ class Model:
 
         A weight above 0 speaks for the last class.
         """
-        weighted = by_strength(self.learner.subgraph_weights())
-        holds = match_subgraphs(X, [pattern for pattern, _ in weighted])
-        return [[weighted[place] for place in np.flatnonzero(row)[:count]] for row in holds]
+        return self.learner.explain(X, count)
 
     def _examples(self, X: Any, learning: bool = False) -> Any:
         if not self.features:

@@ -100,7 +100,7 @@ def _scored(model: Model, block: Block, before: int, path: Path) -> pd.DataFrame
         columns.insert(0, ("row", before + 1 + np.arange(block.size)))
     added = [("predicted", model.classes_[scores.argmax(axis=1)])]
     added += [(f"score_{name}", scores[:, code]) for code, name in enumerate(model.classes)]
-    if block.graphs is not None and model.learner.subgraph_weights():
+    if block.graphs is not None:
         texts = [
             "; ".join(f"{pattern_text(pattern)} ({weight:+.3g})" for pattern, weight in found)
             for found in model.explain(X)

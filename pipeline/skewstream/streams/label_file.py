@@ -30,7 +30,10 @@ class LabelFile:
             raise InputError(f"{path} holds no labels")
         self._table = pa.concat_tables(tables)
         names = self._table.column_names
-        self._label = required_column("stream.label", options.label or names[-1], names, path)
+        if not options.label and len(names) > 2:
+            raise InputError(f"{path} has {some(names)}; name the label's with stream.label")
+        plainest = min(reversed(names), key=lambda name: len(self._table[name].unique()))
+        self._label = required_column("stream.label", options.label or plainest, names, path)
         self._keys = [name for name in names if name != self._label]
         name = path.name if UNNAMED.fullmatch(self._label) else self._label
         self.options = replace(options, label=name)

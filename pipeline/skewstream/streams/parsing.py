@@ -20,7 +20,7 @@ from skewstream.streams.formats.records import (
     require_width,
     required_column,
 )
-from skewstream.streams.screening import unfit_column
+from skewstream.streams.screening import doubt_about_label, unfit_column
 from skewstream.streams.spool import SpoolWriter
 from skewstream.streams.times import parse_times
 
@@ -83,6 +83,8 @@ def _roles(block: Block, options: ReadOptions, source: Path) -> Roles:
         label = (
             names[-1] if names and block.graphs is None else _last_repeating(block.fields, names)
         )
+        if label and (doubt := doubt_about_label(label, block.fields.select(names))):
+            raise InputError(f"{source}: {doubt}; name the label's column with stream.label")
     if block.graphs is not None:
         return Roles(label, time, [], [])
     faults = {

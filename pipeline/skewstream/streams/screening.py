@@ -15,7 +15,18 @@ DATE = re.compile(
     r"|(\d{1,2} )?[a-z]{3,9}\.? (\d{1,2},? )?\d{4}( .*)?",
     re.I,
 )
+LABEL_NAMES = ("label", "class", "target")
 FEWEST_ROWS = 30  # below this, anything can happen by chance
+
+
+def doubt_about_label(label: str, fields: pa.Table) -> str | None:
+    """Why a column that was taken for the label only by its place may not be it."""
+    named = [name for name in fields.column_names if name.casefold() in LABEL_NAMES]
+    if named and label not in named:
+        return f"the label could be the last column, {label}, or {named[0]}"
+    if len(fields) >= FEWEST_ROWS and len(fields[label].unique()) > 0.9 * len(fields):
+        return f"the last column, {label}, differs in nearly every row, so it cannot be the class"
+    return None
 
 
 def unfit_column(name: str, column: pa.ChunkedArray) -> str | None:

@@ -10,10 +10,10 @@ import pytest
 from rdkit import Chem
 
 from skewlearn import Pattern, frequent_subgraphs
+from skewlearn.graphs.evidence import shape_of
 from skewstream import compare, load_runs, load_subgraphs, load_windows, read_stream
 from skewstream.analysis import figures, findings, statistics
 from skewstream.analysis.tables import Table
-from skewstream.evaluation.subgraphs import shape_name
 from skewstream.store.results import Results
 from skewstream.streams.fragments import as_smarts
 
@@ -143,11 +143,9 @@ def test_smarts_match_the_molecules_that_hold_the_pattern(tmp_path):
         assert [
             i for i, s in enumerate(smiles) if Chem.MolFromSmiles(s).HasSubstructMatch(query)
         ] == patterns.graphs(place).tolist()
-    assert len(set(map(shape_name, patterns))) == len(patterns)
+    assert len(set(map(shape_of, patterns))) == len(patterns)
     chain = ((0, 1, "-"), (1, 2, "-"))
-    assert shape_name(Pattern(("C", "N", "O"), chain)) == shape_name(
-        Pattern(("O", "N", "C"), chain)
-    )
+    assert shape_of(Pattern(("C", "N", "O"), chain)) == shape_of(Pattern(("O", "N", "C"), chain))
     assert as_smarts(Pattern(("data",), ())) is None
 
 

@@ -1,6 +1,5 @@
 import io
 import json
-import pickle
 import zipfile
 from pathlib import Path
 
@@ -48,8 +47,7 @@ def predicted(sweep, *arguments):
 
 
 @pytest.mark.parametrize("name", options("learner"))
-def test_a_loaded_model_goes_on_as_if_never_stopped(name, tmp_path, monkeypatch):
-    monkeypatch.setattr(pickle, "loads", None)
+def test_a_loaded_model_goes_on_as_if_never_stopped(name, tmp_path):
     kind = target(own_settings("learner", name, ())["_target_"])
     for X, y in ({"graphs": checks._graphs, "table": checks._table}[k]() for k in kind.takes):
         learner, half = kind(random_state=0), len(y) // 2

@@ -46,7 +46,7 @@ def test_graphs_take_labels_by_their_ids(tmp_path):
     ("text", "message"),
     [
         ("y\n0\n1\n", "has 2 labels for the 50 readable examples"),
-        ("case,y\n1,0\n1,1\n", "case '1' has two different labels"),
+        ("case,y\n1,0\n1,1\n2,1\n", "case '1' has two different labels"),
         ("case,y\n100,0\n101,1\n", "no case in .* is among those of"),
         ("patient,y\n1,0\n2,1\n", "no column of ids"),
     ],
@@ -86,8 +86,14 @@ def test_an_endless_generator_is_refused(monkeypatch):
     ("name", "text", "message"),
     [
         ("wide.csv", ",".join(["1"] * 20_001), "20,001 columns, and the limit is 20,000"),
+        ("moved.csv", "class,a,b\n0,1,2\n", "could be the last column, b, or class"),
+        ("number.csv", "".join(f"1,{n}.5\n" for n in range(40)), "differs in nearly every row"),
         ("wide.libsvm", "1 2000000000:1", "columns, and the limit is 20,000"),
-        ("many.csv", "".join(f"0.5,c{n}\n" for n in range(1002)), "over 1,000 different values"),
+        (
+            "many.csv",
+            "".join(f"0.5,c{n // 2}\n" for n in range(2004)),
+            "over 1,000 different values",
+        ),
         ("big.csv", f"smiles,y\n{'C' * 5001},1", "5,001 atoms, and the limit is 5,000"),
         (
             "big.gspan",
@@ -97,7 +103,7 @@ def test_an_endless_generator_is_refused(monkeypatch):
     ],
     ids=lambda value: value[:12],
 )
-def test_input_past_a_limit_is_refused(tmp_path, name, text, message):
+def test_input_past_a_limit_or_with_a_doubtful_label_is_refused(tmp_path, name, text, message):
     (tmp_path / name).write_text(text)
     with pytest.raises(InputError, match=message):
         read_stream(tmp_path / name)

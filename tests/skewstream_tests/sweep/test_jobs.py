@@ -50,7 +50,7 @@ def test_a_preset_can_be_narrowed_to_learners_that_lack_its_keys():
 
 
 def ids(*overrides):
-    return set(make_plan(expand(overrides)).rows)
+    return set(make_plan(expand(["learner=geboost", *overrides])).rows)
 
 
 def test_a_runs_identity_is_what_affects_its_result():

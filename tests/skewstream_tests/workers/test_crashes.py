@@ -5,6 +5,7 @@ import os
 import random
 import time
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 import duckdb
@@ -42,11 +43,12 @@ def finished_runs(before):
     return now
 
 
-def wait_for_a_random_moment(rng):
+def wait_for_a_random_moment(command, rng):
     """Soon after a new run is stored, so that the sweep is under way."""
     start = time.time()
 
     def has_stored():
+        assert command.poll() is None, command.communicate()[0]
         with suppress(FileNotFoundError):
             return Path("out/runs.parquet").stat().st_mtime > start
 
@@ -73,7 +75,7 @@ def test_killing_the_client_or_the_scheduler_loses_nothing(processes, victim):
             parent = processes.worker(address, "--nthreads", 2)
             remote = ("cluster=remote", f"cluster.address={address}")
             command = processes.sweep(*GRID, *remote, prelude=ALWAYS_MERGE)
-        wait_for_a_random_moment(rng)
+        wait_for_a_random_moment(command, rng)
         computing = compute_processes(parent)
         doomed.kill()
         output, _ = command.communicate(timeout=60)
@@ -91,9 +93,9 @@ def test_killing_workers_fails_no_run(processes):
     remote = ("cluster=remote", f"cluster.address={address}")
     command = processes.sweep(*GRID, *remote, prelude=ALWAYS_MERGE)
     for _ in range(KILLS):
-        wait_for_a_random_moment(rng)
+        wait_for_a_random_moment(command, rng)
         with suppress(psutil.NoSuchProcess):
-            rng.choice(compute_processes(worker)).kill()
+            rng.choice(wait_for(partial(compute_processes, worker))).kill()
         time.sleep(rng.uniform(0, 0.3))
         assert command.poll() is None
         worker.kill()

@@ -1,0 +1,2 @@
+# Graphs: a kernel and a linear model on Weisfeiler-Lehman subtrees, stacked
+_target_: skewlearn.GraphStack

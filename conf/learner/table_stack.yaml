@@ -1,0 +1,2 @@
+# Tables: an adaptive forest, nearness to each class and a linear model, stacked
+_target_: skewlearn.TableStack
