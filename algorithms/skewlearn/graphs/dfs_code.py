@@ -65,17 +65,23 @@ def set_edge(code: Code, place: int, source: int, target: int, rank: int, revers
 
 
 @subroutine
-def is_minimal(code: Code, length: int) -> bool:
-    """Whether no other walk over the pattern of the first `length` edges has a smaller code."""
+def first_defeat(code: Code, length: int) -> int:
+    """A place at which another walk over the first `length` edges is smaller, or else `length`.
+
+    A walk that wins before the last place also beats every code that grows from the same prefix
+    and holds the last edge.
+    """
     first_rank = code.edges[0]["rank"]
     for place in range(length):
         if min(code.edges[place]["rank"], code.edges[place]["reverse_rank"]) < first_rank:
-            return False
-    size = _list_neighbours(code, length)
+            return 0
+    size, defeat = _list_neighbours(code, length), length
     for start in range(size):
-        if _starts_with(code, start, first_rank) and _has_smaller_walk(code, length, start):
-            return False
-    return True
+        if _starts_with(code, start, first_rank):
+            defeat = _smaller_walk(code, length, start)
+            if defeat < length:
+                break
+    return defeat
 
 
 @inlined
@@ -110,7 +116,7 @@ def _starts_with(code: Code, vertex: int, rank: int) -> bool:
 
 
 @inlined
-def _has_smaller_walk(code: Code, length: int, start: int) -> bool:
+def _smaller_walk(code: Code, length: int, start: int) -> int:
     """Backtrack through the walks from `start` that tie with the code so far."""
     code.vertices[0]["visited"], code.vertices[start]["number"] = start, 0
     place, arriving = 0, True
@@ -122,7 +128,7 @@ def _has_smaller_walk(code: Code, length: int, start: int) -> bool:
                 edge["source"], edge["target"], edge["rank"]
             )
             if difference < 0:
-                return True
+                return place
             edge["cursor"] = 0
             tied = difference == 0 and place + 1 < length
             arriving = tied and (not forward or _take_forward_edge(code, place))
@@ -131,7 +137,7 @@ def _has_smaller_walk(code: Code, length: int, start: int) -> bool:
             arriving = _take_forward_edge(code, place)
         place += 1 if arriving else -1
     code.vertices[start]["number"] = -1
-    return False
+    return length
 
 
 @inlined

@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from skewlearn.arrays import Ints, Records
+from skewlearn.arrays import Ints, Record, Records
 from skewlearn.compiled import inlined, kernel, subroutine
 from skewlearn.graphs.bounds import Goal, first_forced_order, has_no_new_subset, is_promising
-from skewlearn.graphs.dfs_code import Code, is_minimal, set_edge
+from skewlearn.graphs.dfs_code import Code, first_defeat, set_edge
 from skewlearn.graphs.embeddings import Stack, list_graphs, push_edge, push_vertex
 from skewlearn.graphs.index import SearchIndex
 
@@ -101,7 +101,7 @@ def _embed_path(
         if depth == 0:
             fits = push_vertex(index, stack, pattern["kind"])
         else:
-            chosen = stack.levels[depth - 1]["first_extension"] + pattern["extension"]
+            chosen = _extension_of(stack, pattern)
             _write_edge(index, stack, code, depth - 1, chosen)
             fits = push_edge(index, stack, depth, chosen, limits.min_count, code.edges[0]["rank"])
         if not fits:
@@ -109,6 +109,18 @@ def _embed_path(
         level["node"] = path[depth]
         tree.tally[0]["work"] += stack.levels[depth + 1]["first_step"] - level["first_step"]
     return True
+
+
+@inlined
+def _extension_of(stack: Stack, pattern: Record) -> int:
+    """A level that is built again keeps extensions that were pruned, which moves the later ones."""
+    place: int = stack.levels[pattern["edges"] - 1]["first_extension"] + pattern["extension"]
+    while True:
+        edge = stack.extensions[place]
+        is_between = edge["source"] == pattern["source"] and edge["target"] == pattern["target"]
+        if is_between and edge["kind"] == pattern["kind"]:
+            return place
+        place += 1
 
 
 @inlined
@@ -141,7 +153,10 @@ def _add_children(
         else:
             _write_edge(index, stack, code, depth, extension)
             tally["work"] += depth * depth  # what the test costs, in steps
-            if not is_minimal(code, depth + 1):
+            defeat = first_defeat(code, depth + 1)
+            if defeat < depth and not len(goal.leaders):
+                edge["support"] = 0  # so that no child inherits it
+            if defeat <= depth:
                 continue
         if nodes_end == len(tree.nodes):
             return NODES_FULL
