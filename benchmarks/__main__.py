@@ -5,7 +5,7 @@ import importlib
 import os
 from pathlib import Path
 
-SUITES = ("mining", "searching", "bagging", "chunked", "reading", "sweeps", "scaling")
+SUITES = ("mining", "searching", "bagging", "chunked", "learners", "reading", "commands", "scaling")
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

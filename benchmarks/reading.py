@@ -1,4 +1,4 @@
-"""Readers beside pyarrow and RDKit, each with an empty cache."""
+"""Readers beside pyarrow and RDKit, each with an empty cache, and the generators."""
 
 import shutil
 import tempfile
@@ -11,7 +11,7 @@ from pyarrow import csv
 from rdkit import Chem, rdBase
 
 from skewlearn.folders import cache_folder
-from skewstream import Hyperplane, Led, Motifs, read_stream
+from skewstream import Difficulty, FeatureDrift, Hyperplane, Led, Motifs, Sea, read_stream
 from skewstream.streams.export import WRITERS
 from skewstream.streams.files import locate
 from timing import cpu_seconds, heading, row, side_by_side
@@ -34,6 +34,12 @@ def parse_smiles(texts: list[str], sanitize: bool) -> None:
 
 def parse_sdf(path: Path, sanitize: bool) -> None:
     for _ in Chem.SDMolSupplier(str(path), sanitize=sanitize):
+        pass
+
+
+def generate(generator: type, length: int) -> None:
+    stream = generator(length=length)
+    for _ in stream.chunks(stream.info.block_size):
         pass
 
 
@@ -73,6 +79,12 @@ def main(data: Path) -> None:
                 partial(load_seconds, ours),
             )
             row(title, usual, own / usual, bare, own / bare)
+
+        heading("Generators", "Stream", "Examples a second, at 10,000", "At 100,000")
+        for generator in (Difficulty, Sea, Hyperplane, Led, FeatureDrift, Motifs):
+            sizes = (10_000, 100_000)
+            times = side_by_side(*(partial(cpu_seconds, generate, generator, n) for n in sizes))
+            row(generator.__name__, *(size / each for size, each in zip(sizes, times, strict=True)))
 
         heading("Graph text", "File", "Graphs a second")
         for title, path in {

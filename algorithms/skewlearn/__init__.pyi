@@ -1,6 +1,7 @@
 from .adapters.featurised import Featurised as Featurised
 from .adapters.river import RiverLearner as RiverLearner
 from .adapters.scikit import SklearnLearner as SklearnLearner
+from .adapters.wrapping import as_learner as as_learner
 from .base import StreamClassifier as StreamClassifier
 from .checks import check_learner as check_learner
 from .chunked.awe import AWE as AWE

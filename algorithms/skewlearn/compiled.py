@@ -8,7 +8,10 @@ from typing import Any, TypeVar, cast
 import numba
 import numpy as np
 from filelock import FileLock
+from llvmlite import ir
+from numba.core import cgutils
 from numba.core.compiler_lock import global_compiler_lock
+from numba.extending import lower_builtin, type_callable
 
 from skewlearn.folders import cache_folder
 from skewlearn.sources import source_digest
@@ -64,3 +67,23 @@ def _compile(function: Function, **options: Any) -> Function:
         _nrt=False, error_model="numpy", fastmath=VECTOR_MATH, no_cfunc_wrapper=True, **options
     )
     return cast(Function, compiler(function))
+
+
+def prefetch(array: Any, place: int) -> None:
+    """Start to bring an element into the cache. Any place is safe."""
+
+
+@type_callable(prefetch)  # type: ignore[untyped-decorator]
+def _type_prefetch(_: Any) -> Any:
+    return lambda array, place: numba.none
+
+
+@lower_builtin(prefetch, numba.types.Array, numba.types.Integer)  # type: ignore[untyped-decorator]
+def _lower_prefetch(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    data = context.make_array(signature.args[0])(context, builder, values[0]).data
+    place = context.cast(builder, values[1], signature.args[1], numba.int64)
+    word, address = ir.IntType(32), builder.bitcast(builder.gep(data, [place]), cgutils.voidptr_t)
+    kind = ir.FunctionType(ir.VoidType(), [address.type, word, word, word])
+    function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+    builder.call(function, [address, word(0), word(3), word(1)])  # to read, to keep, as data
+    return context.get_dummy_value()

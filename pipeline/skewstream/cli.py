@@ -6,9 +6,13 @@ import shlex
 import sys
 from collections.abc import Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from skewstream.errors import InputError, SweepStopped
 from skewstream.sweep.catalogue import GROUPS, options, own_folders
+
+if TYPE_CHECKING:
+    from skewstream.sweep.jobs import Job
 
 FAILED, MISTAKE, INTERRUPTED = 1, 2, 130
 GO_ON = "Repeat the command to go on from the finished runs."
@@ -113,10 +117,17 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
-def _run(parsed: argparse.Namespace) -> int:
+def _sound_jobs(parsed: argparse.Namespace) -> "list[Job]":
     from skewstream.sweep.jobs import expand
+    from skewstream.sweep.settings import require_sound
 
     jobs = expand(parsed.overrides, parsed.config_dir)
+    require_sound(jobs)
+    return jobs
+
+
+def _run(parsed: argparse.Namespace) -> int:
+    jobs = _sound_jobs(parsed)
 
     from skewstream.analysis.summary import event_warnings, summary_table
     from skewstream.console import plain_console
@@ -173,9 +184,7 @@ def _report(parsed: argparse.Namespace) -> int:
 
 
 def _export(parsed: argparse.Namespace) -> int:
-    from skewstream.sweep.jobs import expand
-
-    jobs = expand(parsed.overrides, parsed.config_dir)
+    jobs = _sound_jobs(parsed)
 
     from skewstream.sweep.export import export_stream
 

@@ -8,8 +8,6 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
-from filelock import FileLock
-
 from skewlearn.folders import cache_folder
 
 LIMIT_GB = "10"  # for each shelf
@@ -25,6 +23,8 @@ def cached_folder(shelf: str, key: str, fill: Callable[[Path], object]) -> Path:
     with suppress(FileNotFoundError):
         os.utime(folder)  # marks it as recently used
         return folder
+    from filelock import FileLock  # slow to import, and a command that only reads needs none
+
     root.mkdir(mode=0o700, parents=True, exist_ok=True)  # it holds copies of the user's data
     with FileLock(root / f".{key[:2]}.lock"):
         if not folder.exists():

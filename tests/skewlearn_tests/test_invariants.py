@@ -7,7 +7,7 @@ from sklearn.pipeline import make_pipeline
 import skewlearn
 from skewlearn import HoeffdingTree, NaiveBayes, OnlineBagging, check_learner
 from skewstream.sweep.catalogue import options, own_settings
-from skewstream.sweep.components import target
+from skewstream.sweep.targets import target
 
 LEARNERS = {
     name: target(own_settings("learner", name, ())["_target_"]) for name in options("learner")

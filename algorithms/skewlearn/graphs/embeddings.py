@@ -12,12 +12,13 @@ from typing import NamedTuple
 import numpy as np
 
 from skewlearn.arrays import Ints, Record, Records
-from skewlearn.compiled import inlined, subroutine, unsigned
+from skewlearn.compiled import inlined, prefetch, signed, subroutine, unsigned
 from skewlearn.graphs.dfs_code import MAX_EDGES, edge_order
 from skewlearn.graphs.index import SearchIndex
 
 END = np.uint32(2**32 - 1)  # of a linked list
 ONE = unsigned(1)
+BATCH = 64  # embeddings
 
 LEVEL = np.dtype(
     [
@@ -49,6 +50,15 @@ EMBEDDING = np.dtype(
     ]
 )
 STEP = np.dtype([("extension", "u4"), ("vertex", "u4"), ("embedding", "u4"), ("previous", "u4")])
+ERRAND = np.dtype(  # what a new embedding has to look through
+    [(name, "u4") for name in ("first_step", "end_step", "first_arc", "arcs", "bits_are_shared")]
+)
+
+
+class Wanted(NamedTuple):
+    min_count: int
+    min_rank: int
+    keeps_rare: bool  # whether extensions below `min_count` are of any use
 
 
 class Stack(NamedTuple):
@@ -59,6 +69,7 @@ class Stack(NamedTuple):
     heirs: Ints  # [e, 0] is what extension e becomes one level down; [e, 1] if it closes a cycle
     embeddings: Records
     steps: Records
+    errands: Records  # for one batch
 
 
 def empty_stack(size: int) -> Stack:
@@ -70,6 +81,7 @@ def empty_stack(size: int) -> Stack:
         np.empty((size // 4, 2), np.uint32),
         np.empty(size // 2, EMBEDDING),
         np.empty(size, STEP),
+        np.empty(BATCH, ERRAND),
     )
 
 
@@ -88,23 +100,25 @@ def push_vertex(index: SearchIndex, stack: Stack, label: int) -> bool:
         index, stack, 0, 0, index.first_kind[label], label
     )
     step = unsigned(0)
-    for place in range(count):
-        vertex = index.vertices[first + place]
-        if step + index.graph_size[index.graph_of[vertex]] > len(stack.steps):
-            return False
-        new = stack.embeddings[place]
+    for place in range(unsigned(count)):
+        vertex, new = index.vertices[first + place], stack.embeddings[place]
         new["used"], new["vertex"], new["parent"] = _bit(vertex), vertex, END
         new["graph"], new["first_step"] = index.graph_of[vertex], step
-        step = _step_outwards(index, stack, unsigned(place), step, index.first_kind[label], 0)
+        _look_up_arcs(index, stack.errands[0], new)
+        if step + stack.errands[0]["arcs"] >= len(stack.steps):
+            return False
+        step = _step_outwards(
+            index, stack, stack.errands[0], place, step, -index.first_kind[label], 0
+        )
+    _tally(stack, 0, step)
     _close_level(stack, 0, count, step)
     return True
 
 
 @subroutine
-def push_edge(
-    index: SearchIndex, stack: Stack, depth: int, chosen: int, min_count: int, min_rank: int
-) -> bool:
+def push_edge(index: SearchIndex, stack: Stack, depth: int, chosen: int, wanted: Wanted) -> bool:
     """Make level `depth` from an extension of the level above. False if the stack is too small."""
+    min_count, min_rank, _ = wanted
     level, edge = stack.levels[depth], stack.extensions[chosen]
     forward = edge["target"] > edge["source"]
     label = index.kinds[edge["kind"]]["head_label"]
@@ -120,27 +134,73 @@ def push_edge(
     stack.levels[depth + 1]["first_extension"] = end
 
     place, step = unsigned(level["first_embedding"]), unsigned(level["first_step"])
-    taken = edge["last_step"]
-    while taken != END:
-        origin = stack.steps[taken]
-        parent, new = stack.embeddings[origin["embedding"]], stack.embeddings[place]
-        first, last = (
-            parent["first_step"],
-            stack.embeddings[origin["embedding"] + ONE]["first_step"],
-        )
-        most = last - first + index.graph_size[parent["graph"]]
-        if step + most > len(stack.steps) or place + 2 >= len(stack.embeddings):
+    taken, graphs_left = edge["last_step"], signed(edge["support"])
+    while taken != END and not _is_hopeless(stack, depth, graphs_left, wanted):
+        if place + BATCH + 2 >= len(stack.embeddings):
             return False
-        vertex = origin["vertex"]
-        new["used"], new["vertex"] = parent["used"] | _bit(vertex), vertex
-        new["parent"], new["graph"], new["first_step"] = origin["embedding"], parent["graph"], step
-        step = _inherit_steps(stack, place, step, first, last)
-        if forward:
-            step = _step_outwards(index, stack, place, step, first_kind, first_own)
-        place += ONE
-        taken = origin["previous"]
+        taken, count, most, graphs = _gather(index, stack, taken, place)
+        if step + most > len(stack.steps):
+            return False
+        first_step, graphs_left = step, graphs_left - graphs
+        for errand in stack.errands[:count]:
+            stack.embeddings[place]["first_step"] = step
+            step = _inherit_steps(stack, errand, place, step)
+            if forward:
+                step = _step_outwards(
+                    index, stack, errand, place, step, first_own - first_kind, first_own
+                )
+            place += ONE
+        _tally(stack, first_step, step)
     _close_level(stack, depth, place, step)
     return True
+
+
+@inlined
+def _is_hopeless(stack: Stack, depth: int, graphs_left: int, wanted: Wanted) -> bool:
+    """Whether no extension can still become frequent, as in half of all patterns."""
+    lacking = wanted.min_count - graphs_left
+    if lacking <= 0 or wanted.keeps_rare:
+        return False
+    first, end = stack.levels[depth]["first_extension"], stack.levels[depth + 1]["first_extension"]
+    for extension in stack.extensions[first:end]:  # noqa: SIM110 (numba has no generators)
+        if extension["support"] >= lacking:
+            return False
+    return True
+
+
+@inlined
+def _gather(index: SearchIndex, stack: Stack, taken: int, place: int) -> tuple[int, int, int, int]:
+    """Turn a batch of steps into embeddings. In a loop of their own, the cache misses overlap.
+
+    Returns the next step, the embeddings made, the most steps they take and the graphs they finish.
+    """
+    count = most = graphs = unsigned(0)
+    graph = stack.embeddings[stack.steps[taken]["embedding"]]["graph"]
+    while taken != END and count < BATCH:
+        origin, new, errand = (
+            stack.steps[taken],
+            stack.embeddings[place + count],
+            stack.errands[count],
+        )
+        parent, vertex = stack.embeddings[origin["embedding"]], origin["vertex"]
+        new["used"], new["vertex"] = parent["used"] | _bit(vertex), vertex
+        new["parent"], new["graph"] = origin["embedding"], parent["graph"]
+        errand["first_step"] = parent["first_step"]
+        errand["end_step"] = stack.embeddings[origin["embedding"] + ONE]["first_step"]
+        _look_up_arcs(index, errand, new)
+        most += unsigned(errand["end_step"] - errand["first_step"]) + errand["arcs"]
+        graphs, graph = graphs + unsigned(parent["graph"] != graph), parent["graph"]
+        taken, count = origin["previous"], count + ONE
+    return taken, count, most + ONE, signed(graphs)
+
+
+@inlined
+def _look_up_arcs(index: SearchIndex, errand: Record, embedding: Record) -> None:
+    errand["first_arc"] = first = index.arcs.first_arc[embedding["vertex"]]
+    errand["arcs"] = index.arcs.first_arc[embedding["vertex"] + ONE] - first
+    errand["bits_are_shared"] = index.graph_size[embedding["graph"]] > 64
+    prefetch(index.arcs.head, first)
+    prefetch(index.arcs.tag, first)
 
 
 @inlined
@@ -190,10 +250,10 @@ def _offer(
 
 
 @inlined
-def _inherit_steps(stack: Stack, place: int, step: int, first: int, last: int) -> int:
+def _inherit_steps(stack: Stack, errand: Record, place: int, step: int) -> int:
     # Here and below a step is always written, and kept by moving on: a branch would be a coin toss.
     vertex = stack.embeddings[place]["vertex"]
-    for inherited in range(first, last):
+    for inherited in range(errand["first_step"], errand["end_step"]):
         old, new = stack.steps[inherited], stack.steps[step]
         heir = stack.heirs[old["extension"], unsigned(old["vertex"] == vertex)]
         new["extension"], new["vertex"], new["embedding"] = heir, old["vertex"], place
@@ -203,19 +263,18 @@ def _inherit_steps(stack: Stack, place: int, step: int, first: int, last: int) -
 
 @inlined
 def _step_outwards(
-    index: SearchIndex, stack: Stack, place: int, step: int, first_kind: int, first_extension: int
+    index: SearchIndex, stack: Stack, errand: Record, place: int, step: int, shift: int, first: int
 ) -> int:
+    """An arc's kind plus `shift` is its extension, unless that comes before the `first`."""
     embedding, arcs = stack.embeddings[place], index.arcs
-    vertex, used = embedding["vertex"], embedding["used"]
-    bits_are_shared = index.graph_size[embedding["graph"]] > 64
-    for arc in range(arcs.first_arc[vertex], arcs.first_arc[vertex + ONE]):
-        head, kind, new = arcs.head[arc], np.int64(arcs.tag[arc]), stack.steps[step]
+    used, bits_are_shared = embedding["used"], errand["bits_are_shared"]
+    for arc in range(unsigned(errand["first_arc"]), unsigned(errand["first_arc"] + errand["arcs"])):
+        head, extension, new = arcs.head[arc], arcs.tag[arc] + shift, stack.steps[step]
         free = used & _bit(head) == 0
         if bits_are_shared and not free:
             free = not _holds(stack, embedding, head)
-        new["extension"] = first_extension + kind - first_kind
-        new["vertex"], new["embedding"] = head, place
-        step += unsigned(free & (kind >= first_kind))
+        new["extension"], new["vertex"], new["embedding"] = extension, head, place
+        step += unsigned(free & (extension >= first))
     return step
 
 
@@ -231,21 +290,23 @@ def _bit(vertex: int) -> int:
     return ONE << unsigned(vertex & 63)
 
 
-@subroutine
-def _close_level(stack: Stack, depth: int, embeddings_end: int, steps_end: int) -> None:
+@inlined
+def _tally(stack: Stack, first: int, end: int) -> None:
     """Count each extension's graphs and link its steps."""
-    stack.embeddings[embeddings_end]["first_step"] = steps_end  # ends the last embedding's steps
-    below = stack.levels[depth + 1]
-    below["node"], below["first_embedding"], below["first_step"] = -1, embeddings_end + 1, steps_end
-    for place in range(unsigned(stack.levels[depth]["first_step"]), steps_end):
+    for place in range(unsigned(first), end):
         step = stack.steps[place]
-        extension, graph = (
-            stack.extensions[step["extension"]],
-            stack.embeddings[step["embedding"]]["graph"],
-        )
+        extension = stack.extensions[step["extension"]]
+        graph = stack.embeddings[step["embedding"]]["graph"]
         extension["support"] += graph != extension["last_graph"]
         step["previous"] = extension["last_step"]
         extension["last_graph"], extension["last_step"] = graph, place
+
+
+@inlined
+def _close_level(stack: Stack, depth: int, embeddings_end: int, steps_end: int) -> None:
+    stack.embeddings[embeddings_end]["first_step"] = steps_end  # ends the last embedding's steps
+    below = stack.levels[depth + 1]
+    below["node"], below["first_embedding"], below["first_step"] = -1, embeddings_end + 1, steps_end
 
 
 @inlined

@@ -8,10 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 from skewlearn.arrays import Ints, Record, Records
-from skewlearn.compiled import inlined, kernel, subroutine
+from skewlearn.compiled import inlined, kernel, signed, subroutine
 from skewlearn.graphs.bounds import Goal, first_forced_order, has_no_new_subset, is_promising
 from skewlearn.graphs.dfs_code import Code, first_defeat, set_edge
-from skewlearn.graphs.embeddings import Stack, list_graphs, push_edge, push_vertex
+from skewlearn.graphs.embeddings import Stack, Wanted, list_graphs, push_edge, push_vertex
 from skewlearn.graphs.index import SearchIndex
 
 DONE, NODES_FULL, LISTS_FULL, STACK_FULL, BUDGET_SPENT = range(5)
@@ -47,6 +47,7 @@ class Limits(NamedTuple):
     min_count: int
     max_edges: int
     max_work: int  # 0 visits the tree without growing it
+    keeps_rare: bool  # whether a pattern of one graph may be a leaf
 
 
 @kernel
@@ -103,7 +104,8 @@ def _embed_path(
         else:
             chosen = _extension_of(stack, pattern)
             _write_edge(index, stack, code, depth - 1, chosen)
-            fits = push_edge(index, stack, depth, chosen, limits.min_count, code.edges[0]["rank"])
+            wanted = Wanted(limits.min_count, signed(code.edges[0]["rank"]), limits.keeps_rare)
+            fits = push_edge(index, stack, depth, chosen, wanted)
         if not fits:
             return False
         level["node"] = path[depth]

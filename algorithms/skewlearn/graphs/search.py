@@ -36,7 +36,9 @@ class Search:
         # With a goal, a pattern that only one graph holds is a leaf, so it is not passed down.
         min_count, goal = (2, goal) if goal else (self._min_count, no_goal())
         while True:
-            limits = gspan.Limits(min_count, max_edges, self._max_work * self.complete)
+            limits = gspan.Limits(
+                min_count, max_edges, self._max_work * self.complete, len(goal.leaders) > 0
+            )
             outcome = gspan.explore(
                 self._index, self._tree, self._stack, self._code, path, limits, goal
             )

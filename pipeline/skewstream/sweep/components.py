@@ -1,16 +1,15 @@
 """Learners and streams as recipes: plain settings from which any process can build the same one."""
 
-import inspect
 import json
 import warnings
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from functools import cache, lru_cache, partial
-from importlib import import_module
+from functools import lru_cache, partial
 from typing import Any
 
-from hydra.utils import get_object, instantiate
+from hydra.utils import instantiate
 
+import skewlearn
 from skewlearn.base import StreamClassifier
 from skewstream.errors import InputError, blaming
 from skewstream.streams.arrangement import arrange
@@ -19,47 +18,16 @@ from skewstream.streams.python_source import python_source
 from skewstream.streams.reading import ReadingNote
 from skewstream.streams.spooled import SpooledStream
 from skewstream.streams.stream import Stream
-
-Settings = dict[str, Any]
-
-# Any stream takes these. Where its `_target_` has an argument of the same name, that one is meant.
-ARRANGEMENTS = dict.fromkeys(["shuffle", "positive_rate", "length", "period"])
-ADAPTATIONS = ("featuriser", "featuriser_size", "refit_window")  # likewise, for learners
-SEED_ARGUMENTS = ("seed", "random_state")
-NO_DEFAULT = "???"
-
-
-@cache
-def target(name: str) -> Callable[..., Any]:
-    try:
-        found: Callable[..., Any] = get_object(name)
-    except (ImportError, ValueError) as fault:
-        raise InputError(f"cannot import {name}: {fault.__cause__ or fault}") from fault
-    if not callable(found):
-        raise InputError(f"_target_ must name a class or a function, and {name} is neither")
-    return found
-
-
-@cache
-def parameters(name: str) -> Settings:
-    """A target's arguments and their defaults, with `_args_` for *args and `**` for **kwargs."""
-    found: Settings = {}
-    for key, parameter in inspect.signature(target(name)).parameters.items():
-        if parameter.kind in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD):
-            found["_args_" if parameter.kind == parameter.VAR_POSITIONAL else "**"] = ()
-        else:
-            found[key] = NO_DEFAULT if parameter.default is parameter.empty else parameter.default
-    return found
-
-
-def modules_of(settings: Any) -> list[str]:
-    """The module of each `_target_` in the settings, however deep."""
-    if isinstance(settings, list):
-        return [name for item in settings for name in modules_of(item)]
-    if not isinstance(settings, dict):
-        return []
-    own = [target(settings["_target_"]).__module__] if "_target_" in settings else []
-    return own + modules_of(list(settings.values()))
+from skewstream.sweep.targets import (
+    ADAPTATIONS,
+    ARRANGEMENTS,
+    SEED_ARGUMENTS,
+    Settings,
+    modules_of,
+    parameters,
+    target,
+    traits,
+)
 
 
 @dataclass(frozen=True)
@@ -82,15 +50,13 @@ def build_learner(recipe: Recipe) -> StreamClassifier:
     settings = recipe.settings
     own = parameters(settings["_target_"])
     asked = {key: settings.pop(key) for key in ADAPTATIONS if key in settings and key not in own}
-    learner, window = _build(settings, recipe.seed), asked.pop("refit_window", None)
-    # The adapters are imported only where they are needed.
-    if not isinstance(learner, StreamClassifier):
-        learner = import_module("skewlearn.adapters.wrapping").as_learner(
-            learner, window, recipe.seed
-        )
+    learner: StreamClassifier = _build(settings, recipe.seed)
+    window = asked.pop("refit_window", None)
+    if not isinstance(learner, StreamClassifier):  # the adapters are imported only if needed
+        learner = skewlearn.as_learner(learner, window, recipe.seed)
     if "featuriser" in asked and "graphs" not in learner.takes:
-        learner = import_module("skewlearn.adapters.featurised").Featurised(learner, **asked)
-    return learner  # type: ignore[no-any-return]
+        learner = skewlearn.Featurised(learner, **asked)
+    return learner
 
 
 @lru_cache(maxsize=4)
@@ -100,14 +66,12 @@ def open_stream(recipe: Recipe) -> Stream:
     asked = {key: settings.pop(key, None) for key in ARRANGEMENTS if key not in own}
     seed = recipe.seed if any(key in own for key in SEED_ARGUMENTS) else 0
     is_only_cut = not asked.get("shuffle") and asked.get("positive_rate") is None
-    needed = asked.get("length") if is_only_cut and is_generator(settings["_target_"]) else None
+    needed = (
+        asked.get("length") if is_only_cut and traits(settings["_target_"]).is_generator else None
+    )
     with blaming("stream"):
         stream = _source(replace(Recipe.of(settings, seed), content=recipe.content), needed)
         return arrange(stream, **asked, seed=recipe.seed)
-
-
-def is_generator(name: str) -> bool:
-    return inspect.isgeneratorfunction(target(name))
 
 
 def forget_streams() -> None:
@@ -120,7 +84,7 @@ def forget_streams() -> None:
 def _source(recipe: Recipe, length: int | None) -> Stream:
     settings = recipe.settings
     name = settings["_target_"]
-    if is_generator(name):
+    if traits(name).is_generator:
         positive = None if "positive" in parameters(name) else settings.pop("positive", None)
         source = python_source(partial(_build, settings, recipe.seed), name, length, recipe.content)
         stream = SpooledStream(source, ReadOptions(), positive).usable_part()

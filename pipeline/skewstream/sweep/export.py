@@ -20,9 +20,8 @@ from skewstream.sweep.plan import child_seeds, noise_of
 def export_stream(path: Path, jobs: list[Job]) -> Stream:
     if len(jobs) > 1:
         raise InputError(f"export writes one stream, but these overrides make {len(jobs)}")
-    settings.require_known_keys(jobs)
     job, chosen = jobs[0], settings.settle_stream(jobs[0])
-    if str(path.resolve()) in np.ravel(chosen.settings.get("path", "")):
+    if str(path.resolve()) in settings.paths_of(chosen.settings):
         raise InputError(f"{path} is the file being read; export to another name")
     forget_streams()
     stream = open_stream(

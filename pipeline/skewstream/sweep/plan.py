@@ -22,11 +22,10 @@ from skewstream.sweep.components import (
     Recipe,
     build_learner,
     forget_streams,
-    is_generator,
-    modules_of,
     open_stream,
 )
 from skewstream.sweep.jobs import Job
+from skewstream.sweep.targets import modules_of, traits
 
 LIBRARIES = ("skewstream", "numpy", "numba", "scikit-learn", "ortools", "rdkit", "dask")
 # Their release says what their code is, and is quicker to ask for.
@@ -83,7 +82,6 @@ class _StreamFacts(NamedTuple):
 
 
 def make_plan(jobs: list[Job]) -> Plan:
-    settings.require_known_keys(jobs)
     forget_streams()
     learner_facts, stream_facts = cache(_learner_facts), cache(_stream_facts)
     for job in jobs:  # a learner's mistakes are quick to find, and files may be slow to read
@@ -162,7 +160,7 @@ def _plan_run(
         }
     )
     learner_recipe = Recipe.of(learner.settings, seeds.learner)
-    if is_generator(stream.settings["_target_"]):
+    if traits(stream.settings["_target_"]).is_generator:
         stream_recipe = replace(stream_recipe, content=info.origin)
     extras = job.config["run_timeout"], job.config["save_model"]
     run = Run(

@@ -10,14 +10,15 @@ import pandas as pd
 from rich.console import Console
 
 from skewstream.console import plain_console
-from skewstream.errors import InputError, blaming, choices_hint
+from skewstream.errors import blaming
 from skewstream.store.results import Results
 from skewstream.store.status import run_name
-from skewstream.sweep.components import NO_DEFAULT, parameters, target
 from skewstream.sweep.computation import compute
 from skewstream.sweep.display import describe
 from skewstream.sweep.jobs import Job, expand
 from skewstream.sweep.plan import Plan, Run, make_plan, present_digests
+from skewstream.sweep.settings import require_sound
+from skewstream.sweep.targets import target
 from skewstream.workers.clusters import Cluster
 
 
@@ -29,13 +30,13 @@ def run_sweep(
     Returns the rows of the sweep's runs, whether they were computed now or earlier.
     """
     jobs = expand(overrides, [Path(folder) for folder in config_dirs])
+    require_sound(jobs)
     return run_jobs(jobs, shlex.join(["skewstream", "run", *overrides]), plain_console(quiet))
 
 
 def run_jobs(jobs: list[Job], command: str, console: Console) -> pd.DataFrame:
     config = jobs[0].config
-    cluster, results = _cluster(config["cluster"]), Results(str(config["out"]))
-    plan, missing = _planned(jobs, results)
+    cluster, results, plan, missing = _planned(jobs)
     results.expect(plan.rows.values())
     describe(plan, missing, console)
     try:
@@ -57,29 +58,23 @@ def run_jobs(jobs: list[Job], command: str, console: Console) -> pd.DataFrame:
 
 def list_jobs(jobs: list[Job], console: Console) -> None:
     """The dry run, which writes no results."""
-    _cluster(jobs[0].config["cluster"])
-    plan, missing = _planned(jobs, Results(str(jobs[0].config["out"])))
+    *_, plan, missing = _planned(jobs)
     wanted = {run.id for run in missing}
     for run_id, row in plan.rows.items():
         print("compute" if run_id in wanted else "stored ", run_name(row))
     describe(plan, missing, console)
 
 
-def _planned(jobs: list[Job], results: Results) -> tuple[Plan, list[Run]]:
+def _planned(jobs: list[Job]) -> tuple[Cluster, Results, Plan, list[Run]]:
+    cluster, results = _cluster(jobs[0].config["cluster"]), Results(str(jobs[0].config["out"]))
     done = {row["run_id"] for row in results.rows() if row["status"] == "ok"}
     plan = make_plan(jobs)
     done -= {r.id for r in plan.runs if r.keeps_model and not results.model_path(r.id).exists()}
-    return plan, [run for run in plan.runs if run.id not in done]
+    return cluster, results, plan, [run for run in plan.runs if run.id not in done]
 
 
 def _cluster(config: dict[str, Any]) -> Cluster:
     settings = dict(config)
-    name = settings.pop("_target_")
-    for key in settings.keys() - parameters(name).keys():
-        raise InputError(f"unknown key cluster.{key}. {choices_hint(key, parameters(name))}")
-    for key, value in (parameters(name) | settings).items():
-        if value == NO_DEFAULT:
-            raise InputError(f"this cluster needs cluster.{key}")
     with blaming("cluster"):
-        cluster: Cluster = target(name)(**settings)
+        cluster: Cluster = target(settings.pop("_target_"))(**settings)
     return cluster

@@ -4,29 +4,28 @@ The keys of a learner or stream are the arguments of its `_target_`, which also 
 """
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
-
-import numpy as np
 
 from skewlearn.folders import cache_folder
 from skewstream.errors import InputError, choices_hint
 from skewstream.fingerprints import whole_numbers
-from skewstream.sweep.components import (
+from skewstream.streams.files import locate
+from skewstream.sweep.jobs import Job
+from skewstream.sweep.targets import (
     ADAPTATIONS,
     ARRANGEMENTS,
     NO_DEFAULT,
     SEED_ARGUMENTS,
     Settings,
-    is_generator,
     modules_of,
     parameters,
-    target,
+    traits,
 )
-from skewstream.sweep.jobs import Job
 
 ENSEMBLE_SIZE = "n_estimators"
+FILE_READER = "skewstream.read_stream"
 RESERVED = {"learner": ("_target_",), "stream": ("_target_", "suggests")}
 
 
@@ -35,7 +34,30 @@ class Settled(NamedTuple):
     changed: Settings  # those that differ from their defaults
 
 
-def require_known_keys(jobs: Iterable[Job]) -> None:
+def require_sound(jobs: Sequence[Job]) -> None:
+    """The checks that need no learner imported and no data read."""
+    # Jobs that differ only in values have the same keys.
+    kinds = {_keys_of(job): job for job in jobs}.values()
+    _require_known_keys(kinds)
+    cluster = jobs[0].config["cluster"]
+    known = parameters(cluster["_target_"])
+    for key in cluster.keys() - {*known, "_target_"}:
+        raise InputError(f"unknown key cluster.{key}. {choices_hint(key, known)}")
+    for key, value in (known | cluster).items():
+        if value == NO_DEFAULT:
+            raise InputError(f"cluster={jobs[0].choices['cluster']} needs cluster.{key}")
+    for job in kinds:
+        stream = settle_stream(job).settings
+        for path in paths_of(stream) if stream["_target_"] == FILE_READER else ():
+            locate(Path(path))
+
+
+def _keys_of(job: Job) -> str:
+    parts = [job.config[group] for group in RESERVED]
+    return repr([*job.choices.values(), *((part.get("_target_"), *part) for part in parts)])
+
+
+def _require_known_keys(jobs: Iterable[Job]) -> None:
     """A key may be for only some of a sweep's learners or streams, but must be for one."""
     for group, reserved in RESERVED.items():
         given, known = dict[str, None](), dict[str, Any]()
@@ -75,14 +97,16 @@ def settle_learner(job: Job, featurised: bool = True) -> Settled:
 def settle_stream(job: Job) -> Settled:
     settled = _settle("stream", job, _defaults("stream", job), job.config["stream"])
     if "path" in settled.settings:
-        paths = [
-            str(Path(str(path)).expanduser().resolve())
-            for path in np.ravel(settled.settings["path"])
-        ]
+        paths = [str(Path(str(path)).expanduser().resolve()) for path in paths_of(settled.settings)]
         settled.settings["path"] = paths[0] if len(paths) == 1 else paths
         if labels := settled.settings.get("labels"):
             settled.settings["labels"] = str(Path(str(labels)).expanduser().resolve())
     return settled
+
+
+def paths_of(stream: Settings) -> list[Any]:
+    path = stream.get("path", [])
+    return path if isinstance(path, list) else [path]
 
 
 def located(job: Job, stream: Settled) -> Settings:
@@ -108,7 +132,7 @@ def option_name(job: Job, group: str) -> str:
 def stream_name(job: Job, stream: Settled) -> str:
     shown, name = dict(stream.changed), option_name(job, "stream")
     if shown.pop("path", None) is not None:
-        name = "+".join(Path(path).name for path in np.ravel(stream.settings["path"]))
+        name = "+".join(Path(path).name for path in paths_of(stream.settings))
     name = str(shown.pop("scenario", name))
     return _with_settings(name, shown)
 
@@ -127,16 +151,14 @@ def _defaults(group: str, job: Job) -> Settings:
 
 
 def _arrangements(name: str) -> Settings:
-    return ARRANGEMENTS | ({"positive": None} if is_generator(name) else {})
+    return ARRANGEMENTS | ({"positive": None} if traits(name).is_generator else {})
 
 
 def _adaptations(name: str) -> Settings:
     """Those that can apply. The default, (), keeps them out of the settings until given."""
-    learner = target(name)
-    if "graphs" in getattr(learner, "takes", ()):
-        return {}
-    is_online = hasattr(learner, "takes") or hasattr(learner, "learn_one")
-    return {key: () for key in ADAPTATIONS if not (is_online and key == "refit_window")}
+    _, takes, is_like_river, _ = traits(name)
+    keys = [key for key in ADAPTATIONS if key != "refit_window" or not (takes or is_like_river)]
+    return {} if "graphs" in takes else dict.fromkeys(keys, ())
 
 
 def _settle(group: str, job: Job, defaults: Settings, given: Mapping[str, Any]) -> Settled:

@@ -12,9 +12,10 @@ from dask.system import CPU_COUNT
 from dask.utils import parse_bytes
 
 from skewlearn.settings import require_count, require_flag, require_number
+from skewstream.build import this_build
 from skewstream.errors import InputError
 from skewstream.workers.processes import start_processes, stop_processes
-from skewstream.workers.workspace import Workspace, packed_modules, this_build
+from skewstream.workers.workspace import Workspace, packed_modules
 
 if TYPE_CHECKING:
     from distributed import Client

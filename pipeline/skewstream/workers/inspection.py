@@ -8,9 +8,9 @@ from typing import Any
 
 from distributed import Client
 
+from skewstream.build import this_build
 from skewstream.errors import InputError, some
 from skewstream.streams.files import files_digest
-from skewstream.workers.workspace import this_build
 
 
 def require_fit_workers(client: Client, files: Mapping[str, str]) -> None:

@@ -1,22 +1,16 @@
 """What a process needs before it can compute for a sweep."""
 
-import hashlib
 import sys
 import uuid
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from functools import cache
-from importlib.metadata import version
 from pathlib import Path
 
-import skewlearn
-import skewstream
 from skewlearn.sources import import_root, is_installed, source_files
+from skewstream.build import OWN_PACKAGES, this_build
 from skewstream.disk_cache import cached_folder
 from skewstream.errors import InputError
 from skewstream.fingerprints import fingerprint
-
-OWN_PACKAGES = (skewlearn, skewstream)
 
 
 @dataclass(frozen=True)
@@ -47,22 +41,11 @@ class Workspace:
 
 def packed_modules(modules: Iterable[str]) -> tuple[tuple[str, str], ...]:
     """The source of those that are the user's own, with the neighbours that they import."""
-    own = [package.__name__ for package in OWN_PACKAGES]
     packed = {
         file.relative_to(str(import_root(module))).as_posix(): file.read_bytes().decode("latin-1")
         for module in modules
         if not is_installed(module)
         for name, file in source_files(module).items()
-        if name.partition(".")[0] not in own
+        if name.partition(".")[0] not in OWN_PACKAGES
     }
     return tuple(sorted(packed.items()))
-
-
-@cache
-def this_build() -> str:
-    """The release, and a digest of its source, since two checkouts can share a release."""
-    digest = hashlib.sha256()
-    for package in OWN_PACKAGES:
-        for file in sorted(Path(package.__path__[0]).rglob("*.py")):
-            digest.update(file.read_bytes())
-    return f"{version('skewstream')} (source {digest.hexdigest()[:8]})"

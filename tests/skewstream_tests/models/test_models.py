@@ -13,7 +13,7 @@ from real_processes import assert_same_results
 from skewlearn import checks
 from skewstream import InputError, Model, load_model, read_stream, save_model
 from skewstream.sweep.catalogue import options, own_settings
-from skewstream.sweep.components import target
+from skewstream.sweep.targets import target
 
 ROWS = ("stream=file", "stream.path=rows.csv", "learner=hoeffding_tree", "chunk_size=100")
 MOLECULES = ("stream=file", "stream.path=m.csv", "learner=geboost", "chunk_size=100")

@@ -116,7 +116,7 @@ def test_a_spent_budget_is_shown_and_recorded(sweep):
         ("learner=gebost", "unknown learner gebost. Did you mean geboost?"),
         ("learner.vv=0.1", "unknown key learner.vv. Did you mean v?"),
         ("cluster.wrokers=1", "unknown key cluster.wrokers"),
-        ("cluster=remote", "this cluster needs cluster.address"),
+        ("cluster=remote", "cluster=remote needs cluster.address"),
         ("cluster.memory=4", "memory must be a size with its unit"),
         ("run_timeout=1h", "run_timeout, in seconds, must be a number"),
         ("learner.v=7", "v must be a number above 0 and below 1, but is 7"),
