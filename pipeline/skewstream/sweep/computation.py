@@ -86,6 +86,6 @@ class _Census:
         elif self._empty_since == math.inf:
             self._empty_since = now
             self._console.print(f"Waiting for a worker: {self._cluster.waiting_hint}")
-        elif now > self._empty_since + (self._cluster.patience or math.inf):
-            raise SweepStopped(f"the cluster has had no worker for {self._cluster.patience} s")
+        elif reason := self._cluster.reason_to_give_up(now - self._empty_since):
+            raise SweepStopped(reason)
         return self._threads

@@ -33,8 +33,11 @@ class Cluster(ABC):
     is_elsewhere = True  # so its workers are checked, and are sent the user's modules
     most_threads = 1  # that it may grow to
     slice_seconds = 60.0  # of a run, between checkpoints; a lost worker costs no more than this
-    patience: float | None = None  # seconds without any worker
     waiting_hint = ""
+
+    def reason_to_give_up(self, waited: float) -> str | None:
+        """Asked while there has been no worker for so many seconds."""
+        return None
 
     def workspace(self, modules: Collection[str]) -> Workspace:
         return Workspace(this_build(), modules=packed_modules(modules))
@@ -123,14 +126,18 @@ class Remote(Cluster):
     Parameters
     ----------
     address : such as tcp://node1:8786, or tls://node1:8786.
-    patience : seconds to wait for the scheduler, and whenever it has no worker.
+    patience : seconds to wait whenever the scheduler has no worker.
     """
 
     waiting_hint = "start one with `dask worker ADDRESS`"
 
     def __init__(self, address: str, patience: float = 60) -> None:
         require_number("patience", patience, low=1)
-        self._address, self.patience = str(address), patience
+        self._address, self._patience = str(address), patience
+
+    def reason_to_give_up(self, waited: float) -> str | None:
+        too_long = waited > self._patience
+        return f"the cluster has had no worker for {self._patience} s" if too_long else None
 
     @contextmanager
     def _client(self, useful_threads: int) -> Iterator["Client"]:
@@ -140,7 +147,7 @@ class Remote(Cluster):
         with silence_logging_cmgr(logging.CRITICAL):
             try:
                 client = Client(
-                    self._address, set_as_default=False, timeout=min(self.patience or 10, 10)
+                    self._address, set_as_default=False, timeout=min(self._patience, 10)
                 )
             except (OSError, TypeError, ValueError, RuntimeError) as fault:
                 cause = fault.__cause__ or fault

@@ -5,6 +5,8 @@ import re
 import shutil
 import subprocess
 import tempfile
+import time
+import uuid
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from importlib.util import find_spec
@@ -20,6 +22,7 @@ if TYPE_CHECKING:
     from distributed import Client
 
 WALLTIME = re.compile(r"(?:(\d+)-)?(\d+):(\d\d):(\d\d)")
+QUEUE_SECONDS = 45  # between looks at the queue, and more than Dask takes to replace a job
 MOST_MARGIN = 300  # seconds between a worker's retirement and its time limit
 
 
@@ -57,6 +60,7 @@ class Slurm(Cluster):
         seconds = _seconds(walltime)
         margin = min(seconds / 3, MOST_MARGIN)
         self._jobs, self._interface, self._logs = jobs, interface, cache_folder() / "slurm"
+        self._next_look = 0.0
         self.most_threads = jobs * cores
         self.slice_seconds = min(Cluster.slice_seconds, margin / 2)
         self.waiting_hint = f"see squeue, and the jobs' logs in {self._logs}"
@@ -68,7 +72,7 @@ class Slurm(Cluster):
             f"{margin / 4:.0f}s",
         ]
         self._job: dict[str, Any] = {
-            "job_name": "skewstream",
+            "job_name": f"skewstream-{uuid.uuid4().hex[:6]}",
             "cores": cores,
             "processes": 1,
             "nanny": False,  # compute processes take the crashes
@@ -84,6 +88,24 @@ class Slurm(Cluster):
                 *(() if interface else ("--host", LOOPBACK)),
             ],
         }
+
+    def reason_to_give_up(self, waited: float) -> str | None:
+        """Dask does not replace a job that ends before its worker has connected."""
+        if (
+            waited < QUEUE_SECONDS
+            or time.monotonic() < self._next_look
+            or not shutil.which("squeue")
+        ):
+            return None
+        self._next_look = time.monotonic() + QUEUE_SECONDS
+        line = ["squeue", "--noheader", "--name", self._job["job_name"]]
+        queue = subprocess.run(line, capture_output=True, text=True)
+        if queue.returncode or queue.stdout.strip():
+            return None
+        logs = sorted(self._logs.glob(f"{self._job['job_name']}-*.err"))
+        words = logs[-1].read_text(errors="replace").strip().splitlines()[-1:] if logs else []
+        said = f" ({logs[-1]} ends with {words[0]!r})" if words else ""
+        return f"the jobs ended without a worker that connected{said}"
 
     @contextmanager
     def _client(self, useful_threads: int) -> Iterator["Client"]:

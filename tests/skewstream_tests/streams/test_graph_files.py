@@ -184,3 +184,9 @@ def test_public_files(shared, path, graphs, positives):
 def test_a_zip_of_several_data_sets_asks_which(shared):
     with pytest.raises(InputError, match=r"NCI_balanced.zip/1-balance.sdf"):
         read_stream(shared / "data/graphs/NCI_balanced.zip")
+
+
+def test_bonds_without_an_order_are_kept(tmp_path):
+    (tmp_path / "m.csv").write_text("smiles,y\nCC~O,0\nCN->[Cu],1\n")
+    bonds = [list(graph.edges(data="label")) for graph in read_stream(tmp_path / "m.csv").X]
+    assert bonds == [[(0, 1, "-"), (1, 2, "~")], [(0, 1, "-"), (1, 2, "-")]]

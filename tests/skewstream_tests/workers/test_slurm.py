@@ -62,7 +62,12 @@ def slurm(processes, monkeypatch):
         processes.stop_all()
 
 
-def test_a_run_outlives_its_jobs_time_limit(slurm, processes, sweep):
+def test_a_run_outlives_its_jobs_time_limit(slurm, processes, sweep, monkeypatch):
+    monkeypatch.setattr("skewstream.workers.slurm.QUEUE_SECONDS", 3)
+    status, output = sweep(
+        "cluster=slurm", "learner=unruly", "cluster.prologue=['ls absent','exit']"
+    )
+    assert (status, "ended without a worker" in output, "absent" in output) == (1, True, True)
     status, output = sweep("cluster=slurm", "learner=unruly", "cluster.queue=nowhere")
     assert (status, "SLURM refuses the job" in output, "partition" in output) == (2, True, True)
 
@@ -77,9 +82,8 @@ def test_a_run_outlives_its_jobs_time_limit(slurm, processes, sweep):
     assert len({worker for worker, _ in steps}) > 1
     assert [examples for _, examples in steps].count("0") == 1  # it went on from a checkpoint
     wait_for(lambda: not output_of("squeue", "--noheader"))
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("doubles.sleep", lambda _: None)
-        sweep(*grid, "out=local")
+    monkeypatch.setattr("doubles.sleep", lambda _: None)
+    sweep(*grid, "out=local")
     assert_same_results("run", "local")
 
 

@@ -31,6 +31,7 @@ MOST_UNREADABLE = 0.1  # past this share the fault is the file's, not a few reco
 MAX_ATOMS = 5000
 ELEMENTS = [Chem.GetPeriodicTable().GetElementSymbol(number) for number in range(119)]
 BONDS = ["~", "~", "-", ":", "=", "~", "#", "~", "$"]  # by twice the bond order
+ANY_BOND = 0.5
 # All that aromaticity needs. Valences go unchecked, since real screens break RDKit's rules.
 PERCEPTION = (
     Chem.SANITIZE_CLEANUP
@@ -135,14 +136,25 @@ def _graphs(file: File, molecules: Iterator[Chem.Mol | None]) -> tuple[GraphBatc
                 elements += map(
                     Chem.Atom.GetAtomicNum, map(molecule.GetAtomWithIdx, range(sizes[-1]))
                 )
-                # One matrix costs far less than a Python object for each bond.
-                matrix = Chem.GetAdjacencyMatrix(molecule, useBO=True).ravel()
-                cells.append((matrix != 0).nonzero()[0])
-                orders.append(matrix[cells[-1]])
+                filled, found = _bonds(molecule)
+                cells.append(filled)
+                orders.append(found)
     bond_counts = [len(found) for found in cells[1:]]
     return _heavy_atom_graphs(
         sizes, elements, bond_counts, np.concatenate(cells), np.concatenate(orders)
     ), np.array(readable, bool)
+
+
+def _bonds(molecule: Chem.Mol) -> tuple[Ints, Floats]:
+    """The filled cells of the bond order matrix, which costs far less than an object a bond."""
+    matrix = Chem.GetAdjacencyMatrix(molecule, useBO=True)
+    cells = np.flatnonzero(matrix != 0)
+    if len(cells) != 2 * molecule.GetNumBonds():  # RDKit gives some kinds no order
+        for bond in molecule.GetBonds():
+            ends = bond.GetBeginAtomIdx(), bond.GetEndAtomIdx()
+            matrix[ends] = matrix[ends[::-1]] = max(matrix[ends], matrix[ends[::-1]], ANY_BOND)
+        cells = np.flatnonzero(matrix != 0)
+    return cells, matrix.take(cells)
 
 
 def _heavy_atom_graphs(
