@@ -50,7 +50,7 @@ def test_the_tutorial_on_an_assay(sweep):
     follow("models.md", sweep)
     scores = pd.read_csv("scores.csv", index_col="id")
     assert scores["predicted"].to_dict() == {"candidate-1": 1, "candidate-2": 0}
-    assert re.search(r"\[#7\]\W*\[#8\]|\[#8\]\W*\[#7\]", scores["subgraphs"]["candidate-1"])
+    assert re.search(r"\[#7&D3\].*\[#8|\[#8&D1\][-=]\[#7", scores["subgraphs"]["candidate-1"])
 
 
 @pytest.mark.parametrize("group", ["learner", "stream", "cluster"])

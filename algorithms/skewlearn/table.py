@@ -31,8 +31,8 @@ class Lesson(NamedTuple):
 class TableEncoder:
     """Remembers a table's columns from its first block, and numbers categories as they appear.
 
-    Categories are numbered across all features. One that has never been learned is given the
-    number that the next would get, so that it is treated just as on its first appearance.
+    Categories are numbered across all features. Outside learning, an unknown one is missing:
+    Laplace's rule would have it speak for the rarest class.
     """
 
     def __init__(self, X: Any, categorical: Categorical) -> None:
@@ -101,7 +101,7 @@ class TableEncoder:
         known.update(zip(new, range(len(self.owners), MAX_CATEGORIES), strict=False))
         self.owners += [feature] * len(new)
         return np.asarray(
-            np.array([*(known.get(value, len(self.owners)) for value in values), np.nan])[codes]
+            np.array([*(known.get(value, np.nan) for value in values), np.nan])[codes]
         )
 
     def _place(self, feature: int | str) -> int:

@@ -53,7 +53,7 @@ class RiverLearner(OnlineClassifier):
             if 0 <= (row := step - lesson.lag) < len(labels):
                 self.model_.learn_one(taught[row], as_label(self.class_numbers_[labels[row]]))
                 self.has_learned_ = True
-        votes[~(votes.sum(axis=1) > 0)] = 1
+        votes[votes.sum(axis=1) == 0] = 1
         return np.asarray(votes / votes.sum(axis=1, keepdims=True))
 
     def _chances(self, example: dict[Any, Any]) -> dict[Any, float]:

@@ -156,7 +156,12 @@ def _chances(model: Any, features: Floats, classes: int) -> Floats:
     """Margins keep a ranking, which AUC needs, where a model has no probabilities."""
     if hasattr(model, "predict_proba"):
         chances = np.asarray(model.predict_proba(features), float)
-        # Naive Bayes gives NaN while a class has no example, or no feature varies.
+        if chances.shape != (len(features), classes):
+            expected = len(features), classes
+            raise ValueError(f"predict_proba gave the shape {chances.shape}, not {expected}")
+        if "naive_bayes" not in type(model[-1] if hasattr(model, "steps") else model).__module__:
+            return chances
+        # It gives NaN while a class has no example, or no feature varies.
         return np.where(np.isnan(chances).any(axis=1, keepdims=True), 1 / classes, chances)
     if not hasattr(model, "decision_function"):
         return np.asarray(np.eye(classes)[np.asarray(model.predict(features), int)])

@@ -49,7 +49,7 @@ def shape_of(pattern: Pattern) -> str:
     for one, other, label in pattern.edges:
         neighbours[one].append((label, other))
         neighbours[other].append((label, one))
-    colours: list[Any] = list(pattern.vertices)
+    colours: list[Any] = [(label, v < pattern.closed) for v, label in enumerate(pattern.vertices)]
     history = [sorted(colours)]
     for _ in pattern.vertices:
         views = [

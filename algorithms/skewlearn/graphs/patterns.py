@@ -36,6 +36,7 @@ class Pattern(NamedTuple):
 
     vertices: tuple[str, ...]  # their labels
     edges: tuple[tuple[int, int, str], ...]  # two vertices and a label
+    closed: int = 0  # the first so many vertices have no other edges, which matching ignores
 
     def to_networkx(self) -> nx.Graph:
         return labelled_graph(self.vertices, self.edges)

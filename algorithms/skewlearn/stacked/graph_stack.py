@@ -109,13 +109,15 @@ class GraphStack(Stack):
         return [strongest(*span) for span in pairwise(graphs.vertex_start.tolist())]
 
     def _column_weights(self) -> Floats:
-        """About how much each subtree adds to the log-odds of the last class against the rest."""
+        """About how far each subtree lifts a graph's log-odds of the last class above the mean."""
+        by_kernel, commonness = self.kernel_.column_weights()
         by_expert = {
-            "kernel": KERNEL_SCALE * self.kernel_.column_weights(),
+            "kernel": KERNEL_SCALE * by_kernel,
             "linear": self.linear_.weights[:, -1] - self.linear_.weights.mean(axis=1),
         }
         shares = self.stacker_.contrast_weights()
-        return np.asarray(shares @ np.array([by_expert[name] for name in self._chosen()]))
+        weights = shares @ np.array([by_expert[name] for name in self._chosen()])
+        return np.asarray(weights * (1 - commonness))
 
     def _inputs(self, X: Any, learning: bool) -> Floats:
         return fingerprints(as_batch(X), self.depth)

@@ -65,13 +65,15 @@ class KernelRidge:
         }
         self._memory = memory._replace(labels=old_places[memory.labels], **grown)
 
-    def column_weights(self) -> Floats:
-        """What a subtree adds to the last class's score in a graph of the usual size."""
+    def column_weights(self) -> tuple[Array, Array]:
+        """What each adds to the last class's score in a usual graph, and the share that has it."""
         memory, filled = self._memory, int(self._memory.held.sum())
         rows, sizes = memory.rows[:filled], memory.sizes[:filled]
         shares = memory.duals[-1, :filled] / (sizes + sizes.sum() / max(filled, 1) + 1)
         columns, shares = rows[rows > 0] >> COUNT_BITS, shares.repeat((rows > 0).sum(axis=1))
-        return np.bincount(columns, shares, COLUMNS).astype(float)
+        return np.bincount(columns, shares, COLUMNS), np.bincount(columns, None, COLUMNS) / max(
+            filled, 1
+        )
 
     def run(self, lesson: Lesson, ridges: Floats) -> Floats:
         """[scored row, class]: estimates of 1 for a row's class and 0 for the others."""

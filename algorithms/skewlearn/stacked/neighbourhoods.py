@@ -10,7 +10,7 @@ def neighbourhood(graphs: GraphBatch, graph: int, centre: int, depth: int) -> Pa
     """All edges that a walk of `depth` steps from the centre can use, or None if too many."""
     labels = graphs.vertex_labels[slice(*graphs.vertex_start[graph : graph + 2])]
     unused = graphs.edges[slice(*graphs.edge_start[graph : graph + 2])].tolist() if depth else []
-    places, edges = {centre: 0}, []
+    places, edges, inner = {centre: 0}, [], set[int]()
     for _ in range(depth):
         inner, rest = set(places), []
         for one, other, label in unused:
@@ -23,4 +23,4 @@ def neighbourhood(graphs: GraphBatch, graph: int, centre: int, depth: int) -> Pa
         if len(edges) > MOST_EDGES:
             return None
         unused = rest
-    return Pattern(tuple(graphs.vertex_names[labels[list(places)]]), tuple(edges))
+    return Pattern(tuple(graphs.vertex_names[labels[list(places)]]), tuple(edges), len(inner))

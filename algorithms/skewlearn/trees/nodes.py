@@ -1,7 +1,8 @@
 """The shape of all trees of a forest, in one pool of nodes.
 
 Every test is binary: is the value inside an interval? A split by category is a balanced run of such
-tests. The interval is the lighter side, so a missing value goes to the heavier one.
+tests. The interval is the lighter side, so a missing value, or a category that is newer than the
+test, goes to the heavier one.
 """
 
 from typing import NamedTuple
@@ -102,6 +103,7 @@ def split(
     pool: Pool, stats: Statistics, top: int, feature: int, branches: Branches, count: int
 ) -> None:
     """Put `count` new leaves below a leaf, which keeps its slot."""
+    highest = branches.bounds[count - 1]
     for branch in range(count):
         node, first, end = top, 0, count
         while end - first > 1:
@@ -110,9 +112,11 @@ def split(
                 lighter_first = (
                     branches.weights[first:middle].sum() < branches.weights[middle:end].sum()
                 )
-                _set_test(pool, node, feature, branches.bounds[middle - 1], lighter_first)
+                _set_test(
+                    pool, node, feature, (branches.bounds[middle - 1], highest), lighter_first
+                )
             goes_first = branch < middle
-            node = signed(child(pool, node, -np.inf if goes_first else np.inf))
+            node = signed(child(pool, node, -np.inf if goes_first else highest))
             first, end = (first, middle) if goes_first else (middle, end)
         _give_slot(pool, stats, node, branches.weights[branch])
 
@@ -157,10 +161,12 @@ def release_slot(pool: Pool, node: int) -> None:
 
 
 @inlined
-def _set_test(pool: Pool, node: int, feature: int, bound: float, lighter_first: bool) -> None:
-    test, pair = pool.nodes[node], take(pool.free_pairs)
+def _set_test(
+    pool: Pool, node: int, feature: int, bounds: tuple[float, float], lighter_first: bool
+) -> None:
+    test, pair, (bound, highest) = pool.nodes[node], take(pool.free_pairs), bounds
     test["low"] = -np.inf if lighter_first else np.nextafter(bound, np.inf)
-    test["high"] = bound if lighter_first else np.inf
+    test["high"] = bound if lighter_first else highest
     test["feature"], test["outside"] = feature, pair
     _make_bare(pool, pair, test["tree"])
     _make_bare(pool, pair + 1, test["tree"])

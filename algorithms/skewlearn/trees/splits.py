@@ -84,7 +84,7 @@ def fill_branches(
     if feature >= numeric:
         return _fill_nominal(stats, slot, feature - numeric, branches)
     group, place = divmod(feature, WIDTH)
-    branches.bounds[0] = threshold
+    branches.bounds[0], branches.bounds[1] = threshold, np.inf
     for label in range(stats.classes.shape[1]):
         below, above = _sides(stats.moments[slot, label, group], splat(branches.bounds[0]))
         branches.weights[0, label], branches.weights[1, label] = (

@@ -14,6 +14,7 @@ from skewstream.analysis.style import styled
 from skewstream.streams.fragments import as_fragment
 
 TOWARDS_POSITIVE, TOWARDS_NEGATIVE = "#B2182B", "#2166AC"
+CLOSED = (1.0, 0.87, 0.55)
 
 
 def strongest_subgraphs(subgraphs: pd.DataFrame, count: int = 8) -> pd.DataFrame:
@@ -38,6 +39,8 @@ def subgraph_figure(subgraphs: pd.DataFrame, title: str, count: int = 8) -> Figu
     strongest, weights = strongest_subgraphs(subgraphs, count), _weights(subgraphs)
     rows, reach = -(-len(strongest) // 4), 1.1 * weights[strongest.index].abs().max(axis=None)
     figure = Figure(figsize=(10.5, 2.9 * rows + 0.4), layout="constrained")
+    if any(json.loads(pattern)[2] for pattern in strongest["pattern"]):
+        title += ". Vertices in yellow have no other neighbours"
     figure.suptitle(title + "\n", fontsize=10)
     grid = figure.add_gridspec(2 * rows, 4, height_ratios=[1.5, 1] * rows, hspace=0.08)
     for place, (key, found) in enumerate(strongest.iterrows()):
@@ -67,15 +70,17 @@ def _draw_pattern(ax: Axes, pattern: Pattern) -> None:
         options.fixedBondLength, options.bondLineWidth, options.minFontSize = 120, 4, 44
         options.maxFontSize = 54
         options.useBWAtomPalette()
-        ax.imshow(Draw.MolToImage(fragment, (600, 340), kekulize=False, options=options))
+        shading = {"highlightAtoms": list(range(pattern.closed)), "highlightColor": CLOSED}
+        options.continuousHighlight, options.circleAtoms = False, True
+        ax.imshow(Draw.MolToImage(fragment, (600, 340), kekulize=False, options=options, **shading))
         return
     graph = pattern.to_networkx()
     places = nx.kamada_kawai_layout(graph) if graph.edges else {0: (0, 0)}
     box = {"boxstyle": "round", "facecolor": "#e6f0f7", "edgecolor": "none"}
     nx.draw_networkx_edges(graph, places, ax=ax, edge_color="#777777")
-    nx.draw_networkx_labels(
-        graph, places, dict(graph.nodes(data="label")), ax=ax, font_size=9, bbox=box, clip_on=False
-    )
+    for vertex, label in enumerate(pattern.vertices):
+        shade = box | {"facecolor": CLOSED} if vertex < pattern.closed else box
+        ax.annotate(label, tuple(places[vertex]), fontsize=9, bbox=shade, ha="center", va="center")
     for one, other, label in pattern.edges:
         middle = [(a + b) / 2 for a, b in zip(places[one], places[other], strict=True)]
         ax.annotate(label, (middle[0], middle[1]), fontsize=6.5, color="#555555", ha="center")

@@ -119,7 +119,7 @@ class Evaluation:
         if scores.shape != expected:
             raise ValueError(f"{name} gave probabilities of shape {scores.shape}, not {expected}")
         if not 0 <= scores.min() <= scores.max() <= 1:
-            raise ValueError(f"{name} gave probabilities that are not all between 0 and 1")
+            raise ValueError(f"{name} gave probabilities that are NaN, or not between 0 and 1")
 
 
 def _columns(rows: list[dict[str, Any]]) -> dict[str, list[Any]]:

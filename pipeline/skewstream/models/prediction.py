@@ -4,13 +4,14 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
-from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from skewlearn.arrays import Bools
 from skewlearn.graphs.batch import GraphBatch
+from skewlearn.graphs.subtrees import owners
 from skewstream.errors import InputError, blaming, some
 from skewstream.models.files import load_model
 from skewstream.models.model import Model
@@ -19,7 +20,6 @@ from skewstream.store.atomic import replacing
 from skewstream.store.results import Results
 from skewstream.store.status import run_name
 from skewstream.streams.file_source import data_files
-from skewstream.streams.formats.layout import MISSING
 from skewstream.streams.formats.records import (
     NO_LABEL,
     Block,
@@ -85,12 +85,11 @@ def _scored_blocks(model: Model, path: Path) -> Iterator[pd.DataFrame]:
 def _scored(model: Model, block: Block, before: int, path: Path) -> pd.DataFrame:
     fields: dict[str, Any] = dict(zip(block.fields.column_names, block.fields.columns, strict=True))
     if block.graphs is None:
-        X: Any = _features(model, fields, path)
+        X, unscored = model.as_learned(_features(model, fields, path)), np.zeros(block.size, bool)
+        _tell_of_new_categories(model, X, path)
     else:
-        X = block.graphs
-        if not before:
-            _require_known_vertices(model, X, path)
-    scores = model.predict_proba(X)
+        X, unscored = block.graphs, _strangers(model, block.graphs, path)
+    scores = np.where(unscored[:, None], np.nan, model.learner.predict_proba(X))
     columns = [
         (name, column.cast(pa.string()).to_pandas())
         for name, column in fields.items()
@@ -98,7 +97,9 @@ def _scored(model: Model, block: Block, before: int, path: Path) -> pd.DataFrame
     ]
     if block.graphs is None:
         columns.insert(0, ("row", before + 1 + np.arange(block.size)))
-    added = [("predicted", model.classes_[scores.argmax(axis=1)])]
+    added = [
+        ("predicted", np.where(unscored, "", model.classes_[scores.argmax(axis=1)].astype(str)))
+    ]
     added += [(f"score_{name}", scores[:, code]) for code, name in enumerate(model.classes)]
     if block.graphs is not None:
         texts = [
@@ -130,31 +131,25 @@ def _features(model: Model, fields: dict[str, Any], path: Path) -> pd.DataFrame:
             with blaming(f"{path}, column {name}", pa.ArrowException):
                 features[name] = column.cast(pa.float64()).to_numpy()
         else:
-            features[name] = _as_learned(column.cast(pa.string()).to_pandas(), categories)
+            features[name] = column.cast(pa.string()).to_pandas()
     return pd.DataFrame(features)
 
 
-def _as_learned(texts: pd.Series, categories: tuple[str, ...]) -> pd.Series:
-    by_case, exact = {name.casefold(): name for name in categories}, set(categories)
+def _tell_of_new_categories(model: Model, table: pd.DataFrame, path: Path) -> None:
+    for name, known in model.features:
+        if known is not None and (new := sorted(set(table[name].dropna().unique()) - set(known))):
+            print(f"{path.name}, {name}: taken as missing, being new: {some(new)}", file=sys.stderr)
 
-    def respelled(given: str) -> str | None:
-        text = normalize("NFKC", given).strip()
-        return (
-            None
-            if text in MISSING
-            else text
-            if text in exact
-            else by_case.get(text.casefold(), text)
+
+def _strangers(model: Model, graphs: GraphBatch, path: Path) -> Bools:
+    """The graphs with no vertex label that the model knows, whose scores would mean nothing."""
+    known = set(model.vertex_labels)
+    is_known = np.array([not known or name in known for name in graphs.vertex_names], bool)
+    strangers = np.bincount(owners(graphs), is_known[graphs.vertex_labels], len(graphs)) == 0
+    if strangers.any():
+        print(
+            f"{path.name}: {strangers.sum():,} graphs get no score, since they have none of the "
+            f"model's vertex labels: {some(model.vertex_labels, 5)}",
+            file=sys.stderr,
         )
-
-    return texts.astype("category").map(respelled, na_action="ignore")
-
-
-def _require_known_vertices(model: Model, graphs: GraphBatch, path: Path) -> None:
-    """Otherwise every graph would get the same score."""
-    known = model.vertex_labels
-    if known and len(graphs.vertex_names) and not set(known) & set(graphs.vertex_names):
-        raise InputError(
-            f"{path} labels its vertices {some(graphs.vertex_names, 5)}, but the model knows only "
-            f"{some(known, 5)}"
-        )
+    return np.asarray(strangers)

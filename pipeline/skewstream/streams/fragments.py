@@ -14,7 +14,11 @@ def pattern_text(pattern: Pattern) -> str:
     return as_smarts(pattern) or edges_in_words(*pattern)
 
 
-def edges_in_words(vertices: Sequence[str], edges: Iterable[tuple[int, int, str]]) -> str:
+def edges_in_words(
+    vertices: Sequence[str], edges: Iterable[tuple[int, int, str]], closed: int
+) -> str:
+    """A vertex in brackets has no other edges."""
+    vertices = [f"[{label}]" if v < closed else label for v, label in enumerate(vertices)]
     return (
         ", ".join(f"{vertices[a]} -{label}- {vertices[b]}" for a, b, label in edges) or vertices[0]
     )
@@ -35,10 +39,14 @@ def as_fragment(pattern: Pattern) -> Chem.Mol | None:
 
 def _build(pattern: Pattern, queries: bool) -> Chem.Mol:
     molecule = Chem.RWMol()
-    for element in pattern.vertices:
+    for vertex, element in enumerate(pattern.vertices):
+        degree = sum(vertex in edge[:2] for edge in pattern.edges)
+        closure = f"D{degree}" if vertex < pattern.closed else ""
         atom = Chem.Atom(ELEMENTS.index(element))
         atom.SetNoImplicit(True)
-        molecule.AddAtom(Chem.AtomFromSmarts(f"[#{atom.GetAtomicNum()}]") if queries else atom)
+        molecule.AddAtom(
+            Chem.AtomFromSmarts(f"[#{atom.GetAtomicNum()}{closure}]") if queries else atom
+        )
     for one, other, symbol in pattern.edges:
         molecule.AddBond(one, other, Chem.BondFromSmiles(symbol).GetBondType())
     molecule.UpdatePropertyCache(strict=False)

@@ -41,6 +41,10 @@ def parse_into(folder: Path, blocks: Iterable[Block], options: ReadOptions, sour
         notes += block.notes
         if not block.size:
             continue
+        for wanted in options.nominal:
+            block = _with_text(
+                block, required_column("stream.nominal", wanted, block.fields.column_names, source)
+            )
         if first is None:
             first, roles = block, _roles(block, options, source)
         if (block.graphs is None) != (first.graphs is None):
@@ -69,6 +73,11 @@ def parse_into(folder: Path, blocks: Iterable[Block], options: ReadOptions, sour
     spool.finish(kind=kind, label=roles.label, features=roles.features, notes=notes + roles.notes)
 
 
+def _with_text(block: Block, name: str) -> Block:
+    place, texts = block.fields.column_names.index(name), block.fields[name].cast(pa.string())
+    return block._replace(fields=block.fields.set_column(place, name, texts))
+
+
 def _roles(block: Block, options: ReadOptions, source: Path) -> Roles:
     names = block.fields.column_names
     dropped = [required_column("stream.drop", name, names, source) for name in options.drop]
@@ -83,7 +92,7 @@ def _roles(block: Block, options: ReadOptions, source: Path) -> Roles:
         label = (
             names[-1] if names and block.graphs is None else _last_repeating(block.fields, names)
         )
-        if label and (doubt := doubt_about_label(label, block.fields.select(names))):
+        if label and (doubt := doubt_about_label(label, block.fields)):
             raise InputError(f"{source}: {doubt}; name the label's column with stream.label")
     if block.graphs is not None:
         return Roles(label, time, [], [])

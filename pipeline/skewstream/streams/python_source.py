@@ -102,6 +102,8 @@ def _block(X: Any, y: list[Any], earlier: pa.Schema | None) -> Block:
         for name, values in frame.items()
         if earlier is None or values.notna().any()
     }
+    if earlier and (new := columns.keys() - set(earlier.names)):
+        raise ValueError(f"the feature {new.pop()} is new; give it in the first example, as None")
     for field in earlier or ():  # a feature that a whole block lacks is missing there
         columns.setdefault(field.name, pa.nulls(len(y), field.type))
     return Block(pa.table(columns | {LABEL: labels}))

@@ -32,6 +32,7 @@ def read_stream(
     time: str | None = None,
     time_format: str | None = None,
     labels: AnyPath | None = None,
+    nominal: Columns = None,
 ) -> Stream:
     """Read a file, a folder or a zip as a stream. The format comes from the file.
 
@@ -48,9 +49,12 @@ def read_stream(
     time, time_format : a column to order the examples by, and its strftime format.
     labels : a second file with the labels. It is matched by a column that both files have or, if
         it has only the one column, by order.
+    nominal : columns of categories that look like numbers, such as postal codes.
     """
     label, text, time = (None if name is None else str(name) for name in (label, text, time))
-    options = ReadOptions(label, _names(drop), _names(keep), text, time, time_format)
+    options = ReadOptions(
+        label, _names(drop), _names(keep), text, time, time_format, _names(nominal)
+    )
     paths = [path] if isinstance(path, str | os.PathLike) else path
     if not paths:
         raise InputError("stream.path is an empty list")

@@ -48,6 +48,7 @@ def run_jobs(jobs: list[Job], command: str, console: Console) -> pd.DataFrame:
                     plan.rows[run.id] | {"command": command} | outcome.summary, outcome.tables
                 )
                 if config["fail_fast"] and outcome.summary["status"] != "ok":
+                    console.print("Stopping here, since fail_fast is set", style="red")
                     break
                 results.merge_if_due()
     finally:

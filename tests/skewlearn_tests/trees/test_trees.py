@@ -140,3 +140,13 @@ print(skewlearn.HoeffdingTree(grace_period=50).test_then_train(X, X[:, 0] > 0.3)
         for off in "01"
     ]
     assert sums[0] == pytest.approx(sums[1])
+
+
+def test_a_category_newer_than_a_split_takes_the_heavier_branch():
+    kinds = np.tile([0, 0, 0, 0, 1], 300)
+    tree = HoeffdingTree(categorical_features=[0]).fit(kinds[:, None], kinds)
+    leaves, tree = tree.forest_.leaf_counts[0], tree.partial_fit([[2]], [0])
+    assert (leaves, tree.forest_.trees.stats.leaves["seen"].argmax()) == (
+        2,
+        tree.forest_.trees.stats.counts[:, 0, 2].argmax(),
+    )

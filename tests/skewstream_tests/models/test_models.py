@@ -12,6 +12,7 @@ from rdkit import Chem
 from real_processes import assert_same_results
 from skewlearn import checks
 from skewstream import InputError, Model, load_model, read_stream, save_model
+from skewstream.streams.fragments import as_smarts
 from skewstream.sweep.catalogue import options, own_settings
 from skewstream.sweep.targets import target
 
@@ -114,27 +115,60 @@ def test_a_loaded_model_takes_the_streams_own_labels(sweep, rows):
     half, whole = (load_model(next(Path(out, "models").iterdir())) for out in ("half", "out"))
     half.partial_fit(rows[300:], rows["kind"][300:])
     assert half.predict_proba(rows) == pytest.approx(whole.predict_proba(rows))
+    shouted = rows.assign(colour=rows["colour"].str.upper())
+    assert half.predict_proba(shouted) == pytest.approx(whole.predict_proba(rows))
+    with pytest.raises(ValueError, match="expected 6 labels"):
+        half.partial_fit(rows[:6], ["oops"])
+    assert half.partial_fit(shouted, rows["kind"].str.upper()).classes == ["usual", "odd"]
     assert half.partial_fit(rows[:1], ["new"]).classes == ["usual", "odd", "new"]
 
 
 def test_mistakes_in_predicting_are_named(sweep, rows, molecules):
     sweep(*ROWS, "save_model=true", "seed=0,1")
-    sweep(*MOLECULES, "save_model=true", "out=graphs")
     model = next(Path("out/models").iterdir())
     rows.drop(columns="size").to_csv("narrow.csv", index=False)
-    Path("other.gspan").write_text("t # 0\nv 0 6\n")
     Path("cut").write_bytes(model.read_bytes()[:-40])
     for arguments, message in [
         (("out", "rows.csv"), "holds 2 models; name one"),
         ((model, "narrow.csv"), "lacks the model's features size"),
         ((model, "m.csv"), "takes table rows, but m.csv holds graphs"),
-        (("graphs", "other.gspan"), "labels its vertices 6, but the model knows only C, N, O"),
         (("cut", "rows.csv"), "not a whole skewstream model"),
         (("rows.csv", model), "not a whole skewstream model"),
         ((model, "rows.csv", "--to", "rows.csv"), "is being read"),
     ]:
         status, output = sweep(*arguments, command="predict")
         assert (status, message in output) == (2, True), output
+
+
+def test_what_the_model_does_not_know_is_named_and_not_guessed(sweep, rows, molecules):
+    sweep(*ROWS, "learner=auto", "save_model=true")
+    scores = []
+    for colour in ("pink", ""):
+        rows.assign(colour=colour).to_csv("new.csv", index=False)
+        _, output = sweep("out", "new.csv", "--to", "scores.csv", command="predict")
+        assert ("taken as missing, being new: pink" in output) == bool(colour)
+        scores.append(pd.read_csv("scores.csv")["score_odd"].tolist())
+    assert scores[0] == scores[1]
+
+    sweep(*MOLECULES, "save_model=true", "out=graphs")
+    Path("other.gspan").write_text("t # 0\nv 0 6\nt # 1\nv 0 C\n")
+    assert (
+        "1 graphs get no score"
+        in sweep("graphs", "other.gspan", "-o", "g.csv", command="predict")[1]
+    )
+    assert pd.read_csv("g.csv")["predicted"].isna().tolist() == [True, False]
+
+
+def test_the_default_learners_smarts_match_where_it_says(sweep, molecules):
+    sweep(*MOLECULES, "learner=auto", "save_model=true")
+    model, graphs = load_model(next(Path("out/models").iterdir())), read_stream("m.csv").X
+    weighted, holds = model.learner.strongest_subgraphs(graphs, 10)
+    for (pattern, _), holders in zip(weighted, holds.T, strict=True):
+        query = Chem.MolFromSmarts(as_smarts(pattern))
+        matches = [
+            Chem.MolFromSmiles(text).HasSubstructMatch(query) for text in molecules["smiles"]
+        ]
+        assert matches == holders.tolist()
 
 
 def test_an_id_that_looks_like_a_formula_stays_text(sweep, rows):

@@ -36,6 +36,13 @@ def test_labels_from_a_second_file_are_matched_by_id_or_by_order(frame):
     assert read_stream("data.csv", label="").y is None
 
 
+def test_codes_that_look_like_numbers_can_be_read_as_categories(tmp_path):
+    (tmp_path / "z.csv").write_text("zip,y\n" + "01,0\n02,1\n01,1\n" * 3 + "x3,0\n")
+    with pytest.raises(InputError, match=r"stream.nominal=\[zip\]"):
+        read_stream(tmp_path / "z.csv")
+    assert set(read_stream(tmp_path / "z.csv", nominal="zip").X["zip"]) == {"01", "02", "x3"}
+
+
 def test_graphs_take_labels_by_their_ids(tmp_path):
     (tmp_path / "g.gspan").write_text("t # a\nv 0 C\nt # b\nv 0 N\nt # c\nv 0 O\n")
     (tmp_path / "y.csv").write_text("c,1\na,0\nb,1\n")

@@ -77,5 +77,8 @@ def _locate_fault(
         for name, cell in zip(layout.names, cells, strict=True):
             is_number = NUMBER.fullmatch(cell) and other_mark not in cell
             if name in numeric and cell not in MISSING and not is_number:
-                raise InputError(f"{file}, line {line}, column {name}: {cell!r} is not a number")
+                raise InputError(
+                    f"{file}, line {line}, column {name}: {cell!r} is not a number. Mend it, or "
+                    f"read the column as categories with stream.nominal=[{name}]."
+                )
     raise InputError(f"{file}: {fault}")

@@ -122,7 +122,8 @@ def _holds_smiles(layout: Layout, name: str) -> bool:
 def _graphs(file: File, molecules: Iterator[Chem.Mol | None]) -> tuple[GraphBatch, Bools]:
     """The graphs, and which of the molecules gave one."""
     readable, sizes, elements = [], [], list[int]()
-    cells, orders = [np.empty(0, np.int64)], [np.empty(0)]
+    cells: list[Ints] = [np.empty(0, np.int64)]
+    orders: list[Floats] = [np.empty(0)]
     with rdBase.BlockLogs():
         for molecule in molecules:
             readable.append(molecule is not None)

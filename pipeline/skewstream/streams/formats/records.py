@@ -25,6 +25,7 @@ class ReadOptions:
     text: str | None = None
     time: str | None = None
     time_format: str | None = None
+    nominal: tuple[str, ...] = ()  # columns of categories, even if they look like numbers
     numbers: tuple[str, ...] | None = None  # if given, these columns hold numbers and no others
 
     def text_columns(self) -> list[str]:
@@ -34,7 +35,7 @@ class ReadOptions:
     def wants_text(self, name: str) -> bool:
         """Whether a column must keep its spelling, as an id must, whatever it holds."""
         if self.numbers is None:
-            return column_named(name, self.drop) is not None
+            return column_named(name, self.drop + self.nominal) is not None
         return plain_name(name) not in _plain_names(self.numbers)
 
 
