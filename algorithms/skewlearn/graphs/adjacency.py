@@ -21,25 +21,29 @@ def edge_ends(graphs: GraphBatch) -> tuple[Ints, Ints, Ints]:
     """Both ends and the label of every edge but the loops, which no pattern holds."""
     offset = np.repeat(graphs.vertex_start[:-1], np.diff(graphs.edge_start))
     one, other, label = graphs.edges.T
-    proper = one != other
+    proper = one != other if (one == other).any() else slice(None)
     return (one + offset)[proper], (other + offset)[proper], label[proper]
 
 
 def adjacency(vertices: int, one: Ints, other: Ints, tag: Ints, reverse_tag: Ints) -> Adjacency:
     """List each edge from both ends, with `tag` leaving `one` and `reverse_tag` leaving `other`."""
-    tails = np.concatenate([one, other])
-    first_arc = np.zeros(vertices + 1, np.uint32)
-    first_arc[1:] = np.cumsum(np.bincount(tails, minlength=vertices))
-    lists = Adjacency(first_arc, np.empty(len(tails), np.uint32), np.empty(len(tails), np.uint32))
-    tags = np.concatenate([tag, reverse_tag], dtype=np.int64)
-    _place_arcs(lists, first_arc.copy(), tails, np.concatenate([other, one]), tags)
+    arcs = np.array([one, other, tag, reverse_tag], np.uint32)
+    heads, tags = np.empty((2, 2 * len(one)), np.uint32)
+    lists = Adjacency(np.zeros(vertices + 1, np.uint32), heads, tags)
+    _place_arcs(lists, arcs)
     return lists
 
 
 @kernel
-def _place_arcs(lists: Adjacency, free: Ints, tails: Ints, heads: Ints, tags: Ints) -> None:
-    for arc in range(len(tails)):
-        place = free[tails[arc]]
-        free[tails[arc]] += 1
-        lists.head[place] = heads[arc]
-        lists.tag[place] = tags[arc]
+def _place_arcs(lists: Adjacency, arcs: Ints) -> None:
+    """A counting sort, which fills each vertex's list from its end."""
+    for side in range(2):
+        for tail in arcs[side]:
+            lists.first_arc[tail] += 1
+    for vertex in range(1, len(lists.first_arc)):
+        lists.first_arc[vertex] += lists.first_arc[vertex - 1]
+    for side in (1, 0):
+        for edge in range(arcs.shape[1] - 1, -1, -1):
+            lists.first_arc[arcs[side, edge]] -= 1
+            place = lists.first_arc[arcs[side, edge]]
+            lists.head[place], lists.tag[place] = arcs[1 - side, edge], arcs[2 + side, edge]

@@ -115,7 +115,8 @@ class _Pricing:
 
 def offset_from_class_centre(holds: Bools, y: Floats) -> Floats:
     positive = y > 0
-    return np.asarray(holds - np.where(positive, holds[positive].mean(), holds[~positive].mean()))
+    shares = [np.count_nonzero(holds & own) / np.count_nonzero(own) for own in (positive, ~positive)]
+    return np.asarray(holds - np.where(positive, *shares))
 
 
 def membership(squared_distance: Floats, decay: float) -> Floats:

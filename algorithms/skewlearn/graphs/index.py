@@ -8,6 +8,7 @@ test and keeps rare edges out of the searches that start from common ones.
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from skewlearn.arrays import Bools, Ints, Records
 from skewlearn.graphs.adjacency import Adjacency, adjacency, edge_ends
@@ -46,18 +47,19 @@ def search_index(graphs: GraphBatch, min_count: int) -> SearchIndex:
 
     shape = (label_count or 1, len(graphs.edge_names) or 1, label_count or 1)
     triples = np.ravel_multi_index((labels[one], edge_label, labels[other]), shape)
-    distinct, counts = np.unique(triples, return_counts=True)
+    triple_of, distinct = pd.factorize(triples, sort=True)  # by hashing, which beats np.unique
+    counts = np.bincount(triple_of)
     ranked = np.argsort(counts, kind="stable")[np.count_nonzero(counts < min_count) :]
     tail, edge, head = np.unravel_index(distinct[ranked], shape)
     kinds, first_kind, kind_of_rank = _kinds(tail, edge, head, shape[0])
 
     rank = np.full(len(distinct), -1)
     rank[ranked] = 2 * np.arange(len(ranked))
-    edge_rank = rank[np.searchsorted(distinct, triples)]
+    edge_rank = rank[triple_of]
     kept = np.flatnonzero(edge_rank >= 0)
     kind = kind_of_rank[edge_rank[kept]]
     sizes = np.diff(graphs.vertex_start)
-    vertices = np.sort(labels << 32 | np.arange(len(labels))).astype(np.uint32)
+    vertices = np.argsort(labels.astype(np.min_scalar_type(label_count)), kind="stable")  # by radix
     graph_of = np.repeat(np.arange(len(graphs), dtype=np.uint32), sizes)
     changes = np.diff(labels[vertices] << 32 | graph_of[vertices], prepend=-1, append=-1) != 0
     is_unique = np.empty(len(labels), bool)
@@ -66,7 +68,7 @@ def search_index(graphs: GraphBatch, min_count: int) -> SearchIndex:
         arcs=adjacency(len(labels), one[kept], other[kept], kind, kinds["reverse"][kind]),
         kinds=kinds,
         first_kind=first_kind,
-        vertices=vertices,
+        vertices=vertices.astype(np.uint32),
         first_vertex=np.concatenate([[0], np.cumsum(frequency)]),
         graph_of=graph_of,
         graph_size=sizes,

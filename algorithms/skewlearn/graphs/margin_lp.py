@@ -46,7 +46,7 @@ class MarginLP:
         """`y` is +1 or −1 for each graph."""
         self._y, self._bounds = y, np.zeros(len(y))
         self._solver = solver = pywraplp.Solver.CreateSolver("GLOP")
-        self._weights = np.array([solver.NumVar(0, 0, "") for _ in y])
+        self._weights = np.fromiter((solver.NumVar(0, 0, "") for _ in y), object)
         self._edge, total = (solver.NumVar(-len(y), len(y), "") for _ in range(2))
         self._slacks: list[pywraplp.Variable] = []
         objective, ties = solver.Objective(), TIE_BREAK * np.random.default_rng(0).random(len(y))
