@@ -87,11 +87,13 @@ def accuracy_of(name: str, stream: Stream) -> float:
     return float(np.mean(model.classes_[scores.argmax(axis=1)] == stream.y))
 
 
-def random_graphs(count: int, vertices: int, edges: int, labels: int) -> GraphBatch:
+def random_graphs(
+    count: int, vertices: int, edges: int, labels: int, skew: float = 1.2
+) -> GraphBatch:
     rng, graphs = np.random.default_rng(0), []
     for seed in range(count):
         graphs.append(nx.gnm_random_graph(vertices, edges, seed))
-        names = rng.zipf(1.5, vertices) % labels
+        names = rng.zipf(skew, vertices) % labels
         nx.set_node_attributes(graphs[-1], dict(enumerate(names.tolist())), "label")
     return GraphBatch.from_networkx(graphs)
 

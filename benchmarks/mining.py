@@ -3,12 +3,18 @@
 import re
 import subprocess
 import tempfile
+import time
+import tracemalloc
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
+import psutil
 
+from learners import random_graphs
 from skewlearn import GEBoost, GraphBatch, frequent_subgraphs
 from skewstream import Stream, read_stream
 from skewstream.streams.operations import shuffled
@@ -17,6 +23,31 @@ from timing import cpu_seconds, heading, row, side_by_side
 
 def gbolt_seconds(graphs: GraphBatch, count: int) -> float:
     """gBolt's own timing of building its graphs and mining, which leaves out parsing."""
+    with gbolt_command(graphs, count) as line:
+        log = subprocess.run(line, capture_output=True, text=True)
+    return float(re.search(r"execute time: (\S+)", log.stdout + log.stderr)[1])
+
+
+def gbolt_megabytes(graphs: GraphBatch, count: int) -> float:
+    peak, quiet = 0, {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    with gbolt_command(graphs, count) as line, psutil.Popen(line, **quiet) as process:
+        while process.poll() is None:
+            peak = max(peak, process.memory_info().rss)
+            time.sleep(0.002)
+    return peak / 1e6
+
+
+def megabytes(work: Callable[[], object]) -> float:
+    """What it allocates at most, touched or not. Python and numba themselves take 200 more."""
+    tracemalloc.start()
+    work()
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return peak / 1e6
+
+
+@contextmanager
+def gbolt_command(graphs: GraphBatch, count: int) -> Iterator[list]:
     binary = Path(find_spec("fast_gspan").origin).parent / "vendor/gbolt/build/gbolt"
     with tempfile.NamedTemporaryFile("w") as file:
         for number in range(len(graphs)):
@@ -26,9 +57,7 @@ def gbolt_seconds(graphs: GraphBatch, count: int) -> float:
             file.writelines(f"v {vertex} {label}\n" for vertex, label in enumerate(labels))
             file.writelines(f"e {one} {other} {label}\n" for one, other, label in edges)
         file.flush()
-        line = [binary, "-i", file.name, "-s", str((count + 0.5) / len(graphs))]
-        log = subprocess.run(line, capture_output=True, text=True)
-    return float(re.search(r"execute time: (\S+)", log.stdout + log.stderr)[1])
+        yield [binary, "-i", file.name, "-s", str((count + 0.5) / len(graphs))]
 
 
 def chunk_seconds(stream: Stream) -> float:
@@ -43,13 +72,25 @@ def main(data: Path) -> None:
     nci = read_stream(data / "graphs/NCI-H23-sample.zip")
     hiv = shuffled(read_stream(data / "graphs/HIV.csv", label="HIV_active"), 0)
     screen = shuffled(read_stream(data / "graphs/NCI_balanced.zip/83-balance.sdf"), 0)
-    heading("Mining", "Graphs", "Support", "Patterns", "gBolt, s", "skewstream, s", "Ratio")
+    heading(
+        "Mining",
+        "Graphs",
+        "Support",
+        "Patterns",
+        "gBolt, s",
+        "skewstream, s",
+        "Ratio",
+        "MB",
+        "gBolt, MB",
+    )
     for name, graphs, supports in [
         ("NCI-H23, 1,500", nci.X[:1500], (0.15, 0.05, 0.02)),
         ("NCI-H23, 150", nci.X[:150], (0.15,)),
         ("HIV, 1,500", hiv.X[:1500], (0.15, 0.05, 0.02)),
         ("HIV, 15,000", hiv.X[:15000], (0.15,)),
-        ("NCI-83, 1,500", screen.X[:1500], (0.15, 0.05)),
+        ("NCI-83, 1,500", screen.X[:1500], (0.15,)),
+        ("100 vertices, 500 labels", random_graphs(1500, 100, 110, 500), (0.15,)),
+        ("20 vertices, 60 edges", random_graphs(1500, 20, 60, 30, skew=1.05), (0.15,)),
     ]:
         for support in supports:
             count = round(support * len(graphs))
@@ -57,7 +98,16 @@ def main(data: Path) -> None:
             peer, ours = side_by_side(
                 partial(gbolt_seconds, graphs, count), partial(cpu_seconds, mine)
             )
-            row(name, f"{support:.0%}", f"{len(mine()):,}", peer, ours, peer / ours)
+            row(
+                name,
+                f"{support:.0%}",
+                f"{len(mine()):,}",
+                peer,
+                ours,
+                peer / ours,
+                megabytes(mine),
+                gbolt_megabytes(graphs, count),
+            )
 
     heading("A gEBoost chunk of 1,500", "Graphs", "gBolt at 15%, s", "gEBoost, s", "Cost")
     for name, stream in [("NCI-H23", nci), ("HIV", hiv)]:

@@ -115,7 +115,9 @@ class _Pricing:
 
 def offset_from_class_centre(holds: Bools, y: Floats) -> Floats:
     positive = y > 0
-    shares = [np.count_nonzero(holds & own) / np.count_nonzero(own) for own in (positive, ~positive)]
+    shares = [
+        np.count_nonzero(holds & own) / np.count_nonzero(own) for own in (positive, ~positive)
+    ]
     return np.asarray(holds - np.where(positive, *shares))
 
 

@@ -48,8 +48,11 @@ class Page:
     @styled
     def figure(self, name: str, caption: str, figure: Figure, folded: bool = False) -> None:
         path = self._path("figures", name)
+        if engine := figure.get_layout_engine():  # or each saving would draw it once more for that
+            figure.set_dpi(DOTS_PER_INCH)
+            engine.execute(figure)
+            figure.set_layout_engine(None)
         figure.savefig(f"{path}.png", dpi=DOTS_PER_INCH)
-        figure.set_layout_engine("none")  # it is laid out now, and that is half of the time
         figure.savefig(f"{path}.pdf", dpi=2 * DOTS_PER_INCH)
         image = base64.b64encode(Path(f"{path}.png").read_bytes()).decode()
         files = {"PDF": f"figures/{path.name}.pdf", "PNG": f"figures/{path.name}.png"}

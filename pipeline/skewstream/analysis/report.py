@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from skewlearn.graphs.patterns import Pattern
 from skewstream.analysis import figures, findings, statistics
 from skewstream.analysis.comparison import TITLES, Comparison, compare, lower_is_better
 from skewstream.analysis.page import Page
@@ -305,7 +306,7 @@ def _add_insights(
         page.figure(f"subgraphs_{run.stream_id}", caption, subgraph_figure(found, title))
         table = strongest_subgraphs(found, 20)
         names = table.pop("smarts").fillna(
-            table.pop("pattern").map(lambda text: edges_in_words(*json.loads(text)))
+            table.pop("pattern").map(lambda text: edges_in_words(Pattern(*json.loads(text))))
         )
         page.table(
             f"subgraphs_{run.stream_id}",

@@ -39,7 +39,7 @@ def subgraph_figure(subgraphs: pd.DataFrame, title: str, count: int = 8) -> Figu
     strongest, weights = strongest_subgraphs(subgraphs, count), _weights(subgraphs)
     rows, reach = -(-len(strongest) // 4), 1.1 * weights[strongest.index].abs().max(axis=None)
     figure = Figure(figsize=(10.5, 2.9 * rows + 0.4), layout="constrained")
-    if any(json.loads(pattern)[2] for pattern in strongest["pattern"]):
+    if any(Pattern(*json.loads(pattern)).closed for pattern in strongest["pattern"]):
         title += ". Vertices in yellow have no other neighbours"
     figure.suptitle(title + "\n", fontsize=10)
     grid = figure.add_gridspec(2 * rows, 4, height_ratios=[1.5, 1] * rows, hspace=0.08)

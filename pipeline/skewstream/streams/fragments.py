@@ -1,6 +1,5 @@
 """Patterns as text and, if they come from molecules, as chemistry."""
 
-from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 from rdkit import Chem
@@ -11,16 +10,14 @@ from skewstream.streams.formats.molecules import BONDS, ELEMENTS
 
 @lru_cache(maxsize=2**14)
 def pattern_text(pattern: Pattern) -> str:
-    return as_smarts(pattern) or edges_in_words(*pattern)
+    return as_smarts(pattern) or edges_in_words(pattern)
 
 
-def edges_in_words(
-    vertices: Sequence[str], edges: Iterable[tuple[int, int, str]], closed: int
-) -> str:
+def edges_in_words(pattern: Pattern) -> str:
     """A vertex in brackets has no other edges."""
-    vertices = [f"[{label}]" if v < closed else label for v, label in enumerate(vertices)]
+    names = [f"[{name}]" if v < pattern.closed else name for v, name in enumerate(pattern.vertices)]
     return (
-        ", ".join(f"{vertices[a]} -{label}- {vertices[b]}" for a, b, label in edges) or vertices[0]
+        ", ".join(f"{names[a]} -{label}- {names[b]}" for a, b, label in pattern.edges) or names[0]
     )
 
 

@@ -45,7 +45,7 @@ class SpoolWriter:
         self._append("edge_start", [0])
 
     def add_labels(self, labels: pa.ChunkedArray) -> None:
-        codes = self._encode_column("labels", labels)
+        codes = np.take(*self._distinct_codes("labels", labels))
         self._append("labels", codes)
         self._label_counts.update(dict(enumerate(np.bincount(codes[codes != BLANK]).tolist())))
         self.length += len(labels)
@@ -57,8 +57,8 @@ class SpoolWriter:
             zip(features.column_names, features.columns, strict=True)
         ):
             if column.type == pa.string():
-                codes = self._encode_column(f"column {name}", column)
-                values[place] = np.where(codes == BLANK, np.nan, codes)
+                codes, rows = self._distinct_codes(f"column {name}", column)
+                np.where(codes == BLANK, np.nan, codes).take(rows, out=values[place], mode="wrap")
             else:
                 values[place] = column.to_numpy()
         return values.T
@@ -91,9 +91,11 @@ class SpoolWriter:
         codes = self.vocabularies[vocabulary]
         return np.array([codes.setdefault(name, len(codes)) for name in names], np.int32)
 
-    def _encode_column(self, vocabulary: str, column: pa.ChunkedArray) -> Ints:
-        """Codes in order of first appearance, or BLANK."""
-        encoded = pc.dictionary_encode(column.combine_chunks())
+    def _distinct_codes(self, vocabulary: str, column: pa.ChunkedArray) -> tuple[Ints, Ints]:
+        """The code of each distinct text, or BLANK, and which of them each row has."""
+        encoded = pc.dictionary_encode(
+            column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
+        )
         texts = np.array(
             [normalize("NFKC", str(value)).strip() for value in encoded.dictionary.to_pylist()]
             + [""],
@@ -104,7 +106,8 @@ class SpoolWriter:
         codes[present] = self._encode(
             vocabulary, (self._spelling(vocabulary, text) for text in texts[present])
         )
-        return np.asarray(codes[encoded.indices.fill_null(-1).to_numpy()])
+        rows = encoded.indices.fill_null(-1) if encoded.null_count else encoded.indices
+        return codes, rows.to_numpy()
 
     def _spelling(self, vocabulary: str, text: str) -> str:
         """Yes and YES are one value, but short codes such as Aa and aa, or Co and CO, are two."""

@@ -1,6 +1,7 @@
 """A table stream's rows are stored as floats, and handed out as a DataFrame."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -18,12 +19,23 @@ class Feature(NamedTuple):
 
 
 def as_frame(values: Floats, features: Sequence[Feature]) -> pd.DataFrame:
-    frame = pd.DataFrame(values, columns=[feature.name for feature in features], copy=False)
-    for place, (_, categories) in enumerate(features):
-        if categories is not None:
-            codes = np.nan_to_num(values[:, place], nan=-1).astype(np.int32)
-            frame.isetitem(place, pd.Categorical.from_codes(codes, categories, validate=False))
-    return frame
+    names = [feature.name for feature in features]
+    if all(feature.categories is None for feature in features):
+        return pd.DataFrame(values, columns=names, copy=False)
+    with np.errstate(invalid="ignore", over="ignore"):  # the numeric columns' codes are not used
+        codes = np.fmax(values, -1).astype(np.int16).T.copy()
+    columns = {
+        name: values[:, place]
+        if categories is None
+        else pd.Categorical.from_codes(codes[place], dtype=_kind(categories), validate=False)
+        for place, (name, categories) in enumerate(features)
+    }
+    return pd.DataFrame(columns, copy=False)
+
+
+@lru_cache(maxsize=4096)
+def _kind(categories: tuple[str, ...]) -> pd.CategoricalDtype:
+    return pd.CategoricalDtype(categories)
 
 
 def numbered_features(count: int, categories: tuple[str, ...] | None = None) -> tuple[Feature, ...]:

@@ -55,6 +55,8 @@ def detect_layout(file: File, expected_names: Iterable[str]) -> Layout:
     if any("\0" in line for line in lines):
         raise InputError(f"{file} is not UTF-8 text in a known format; save it as UTF-8 CSV")
     separators = SEPARATORS.strip(" ") if ending(file) in (".csv", ".tsv") else SEPARATORS
+    head = "".join(lines[:200])
+    separators = separators[0] + "".join(mark for mark in separators[1:] if mark in head)
     separator = max(separators, key=lambda mark: _regularity(list(_rows(lines[:200], mark))))
     rows = list(_rows(lines, separator))
     if not rows:
