@@ -1,11 +1,12 @@
 """Frequent subgraph mining and whole gEBoost chunks, beside gBolt."""
 
+import multiprocessing
 import re
 import subprocess
 import tempfile
 import time
-import tracemalloc
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import partial
 from importlib.util import find_spec
@@ -37,13 +38,21 @@ def gbolt_megabytes(graphs: GraphBatch, count: int) -> float:
     return peak / 1e6
 
 
-def megabytes(work: Callable[[], object]) -> float:
-    """What it allocates at most, touched or not. Python and numba themselves take 200 more."""
-    tracemalloc.start()
-    work()
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    return peak / 1e6
+def added_megabytes(graphs: GraphBatch, count: int) -> float:
+    """To a fresh process that has the graphs and the kernel, and so 250 MB already."""
+    frequent_subgraphs(graphs[:2], 1, max_edges=1)
+    before = peak = psutil.Process().memory_info().rss
+    with ThreadPoolExecutor() as threads:
+        mining = threads.submit(frequent_subgraphs, graphs, count)
+        while not mining.done():
+            peak = max(peak, psutil.Process().memory_info().rss)
+            time.sleep(0.0005)
+    return (peak - before) / 1e6
+
+
+def megabytes(graphs: GraphBatch, count: int) -> float:
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as fresh:
+        return fresh.submit(added_megabytes, graphs, count).result()
 
 
 @contextmanager
@@ -80,7 +89,7 @@ def main(data: Path) -> None:
         "gBolt, s",
         "skewstream, s",
         "Ratio",
-        "MB",
+        "Added MB",
         "gBolt, MB",
     )
     for name, graphs, supports in [
@@ -105,7 +114,7 @@ def main(data: Path) -> None:
                 peer,
                 ours,
                 peer / ours,
-                megabytes(mine),
+                megabytes(graphs, count),
                 gbolt_megabytes(graphs, count),
             )
 

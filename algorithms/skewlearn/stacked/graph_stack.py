@@ -1,28 +1,24 @@
 """The stacked learner for graphs."""
 
 from collections.abc import Sequence
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
-from skewlearn.arrays import Array, Floats, Ints
+from skewlearn.arrays import Floats, Ints
 from skewlearn.base import Evidence
-from skewlearn.graphs.batch import GraphBatch, as_batch
-from skewlearn.graphs.evidence import Weighted, shape_of
-from skewlearn.graphs.patterns import Pattern
-from skewlearn.graphs.subtrees import owners, subtree_names
+from skewlearn.graphs.batch import as_batch
+from skewlearn.graphs.evidence import Weighted
 from skewlearn.settings import require_count, require_number
-from skewlearn.stacked.fingerprints import COLUMNS, COUNT_BITS, columns_of, fingerprints
+from skewlearn.stacked.explanation import WeighedSubtrees
+from skewlearn.stacked.fingerprints import COLUMNS, COUNT_BITS, fingerprints
 from skewlearn.stacked.kernel_ridge import KernelRidge
 from skewlearn.stacked.linear import Linear, SparseRows
-from skewlearn.stacked.neighbourhoods import neighbourhood
 from skewlearn.stacked.stack import Priors, Stack
 from skewlearn.table import Lesson
 
 KERNEL_SCALE = 5.0  # makes its scores, which lie near 0 to 1, about as large as log-odds
 LINEAR_STEP, LINEAR_FADING = 1.0, 0.99
-CANDIDATES = 10  # subtrees tried for each one that is shown
 
 
 class GraphStack(Stack):
@@ -72,41 +68,13 @@ class GraphStack(Stack):
         require_number("ridge", self.ridge, low=0.01, high=10**6)
 
     def strongest_subgraphs(self, X: Any, count: int | None = None) -> Evidence:
-        """Among the subtrees in these graphs. A graph holds one if it has that whole subtree."""
-        graphs, count = as_batch(X), count or 100
-        names, graph_of = subtree_names(graphs, self.depth), owners(graphs)
-        distinct, places = np.unique(names, return_index=True)
-        weights = self._column_weights()[columns_of(distinct)]
-        found: dict[str, tuple[Weighted, Array]] = {}
-        for rank in np.argsort(-np.abs(weights))[: CANDIDATES * count]:
-            pattern = _pattern_at(graphs, graph_of, places[rank])
-            if pattern and len(found) < count and shape_of(pattern) not in found:
-                holders = graph_of[(names == distinct[rank]).any(axis=0)]
-                holds = np.bincount(holders, minlength=len(graphs)) > 0
-                found[shape_of(pattern)] = (pattern, float(weights[rank])), holds
-            if len(found) == count:
-                break
-        columns = np.reshape([holds for _, holds in found.values()], (len(found), len(graphs)))
-        return Evidence([weighted for weighted, _ in found.values()], columns.T.astype(bool))
+        """Among the subtrees in these graphs."""
+        subtrees = WeighedSubtrees(as_batch(X), self.depth, self._column_weights())
+        return subtrees.strongest_overall(count or 100)
 
     def explain(self, X: Any, count: int = 5) -> list[list[Weighted]]:
-        graphs = as_batch(X)
-        names, graph_of = subtree_names(graphs, self.depth), owners(graphs)
-        weights, patterns = self._column_weights()[columns_of(names)], dict[int, Pattern | None]()
-
-        def strongest(start: int, stop: int) -> list[Weighted]:
-            found: dict[str, Weighted] = {}
-            for rank in np.argsort(-np.abs(weights[:, start:stop]), axis=None).tolist():
-                depth, vertex = rank // (stop - start), start + rank % (stop - start)
-                if len(found) == count or not weights[depth, vertex]:
-                    break
-                if (name := names[depth, vertex]) not in patterns:
-                    patterns[name] = _pattern_at(graphs, graph_of, depth * len(graph_of) + vertex)
-                if pattern := patterns[name]:
-                    found.setdefault(shape_of(pattern), (pattern, float(weights[depth, vertex])))
-            return list(found.values())
-
-        return [strongest(*span) for span in pairwise(graphs.vertex_start.tolist())]
+        subtrees = WeighedSubtrees(as_batch(X), self.depth, self._column_weights())
+        return subtrees.strongest_in_each(count)
 
     def _column_weights(self) -> Floats:
         """About how far each subtree lifts a graph's log-odds of the last class above the mean."""
@@ -143,10 +111,3 @@ def _present(rows: Floats) -> SparseRows:
     held = rows > 0
     columns = np.where(held, rows.astype(np.int32) >> COUNT_BITS, np.int32(-1))
     return SparseRows(columns, held.astype(float))
-
-
-def _pattern_at(graphs: GraphBatch, graph_of: Ints, place: int) -> Pattern | None:
-    """`place` counts through [depth, vertex]."""
-    depth, vertex = divmod(int(place), len(graph_of))
-    graph = int(graph_of[vertex])
-    return neighbourhood(graphs, graph, vertex - int(graphs.vertex_start[graph]), depth)
