@@ -65,14 +65,17 @@ class TableEncoder:
         if not self.nominal:
             values = _floats(X)
         else:
-            columns = X.iloc if isinstance(X, pd.DataFrame) else X
-            values = np.empty(X.shape)
-            values[:, : len(self.numeric)] = _floats(columns[:, self.numeric])
+            is_frame, numeric = isinstance(X, pd.DataFrame), len(self.numeric)
+            columns = [column.array for _, column in X.items()] if is_frame else X.T
+            values = np.empty(X.shape, order="F")
+            values[:, :numeric] = _floats((X.iloc if is_frame else X)[:, self.numeric])
             for feature, place in enumerate(self.nominal):
-                values[:, len(self.numeric) + feature] = self._numbers(
-                    feature, columns[:, place], learning
-                )
-        if np.fmax.reduce(np.abs(values), axis=None, initial=0) > LARGEST_VALUE:
+                values[:, numeric + feature] = self._numbers(feature, columns[place], learning)
+            values = np.ascontiguousarray(values)
+        if (
+            np.fmax.reduce(np.abs(values[:, : len(self.numeric)]), axis=None, initial=0)
+            > LARGEST_VALUE
+        ):
             raise ValueError(
                 f"X holds infinity or a value beyond {LARGEST_VALUE}; use NaN for missing"
             )
@@ -90,8 +93,16 @@ class TableEncoder:
         return X
 
     def _numbers(self, feature: int, column: Any, learning: bool) -> Floats:
-        codes, distinct = pd.factorize(column)
-        known, values = self.categories[feature], distinct.tolist()
+        known = self.categories[feature]
+        if (
+            isinstance(column, pd.Categorical)
+            and len(column.categories) <= len(known)
+            and known.keys() >= set(column.categories.tolist())
+        ):
+            codes, values = column.codes, column.categories.tolist()
+        else:  # new ones are numbered in the order of the rows
+            codes, distinct = pd.factorize(column)
+            values = distinct.tolist()
         new = [value for value in values if value not in known] if learning else []
         if len(self.owners) + len(new) > MAX_CATEGORIES:
             name = self.names[self.nominal[feature]] if self.names else self.nominal[feature]
@@ -101,7 +112,7 @@ class TableEncoder:
         known.update(zip(new, range(len(self.owners), MAX_CATEGORIES), strict=False))
         self.owners += [feature] * len(new)
         return np.asarray(
-            np.array([*(known.get(value, np.nan) for value in values), np.nan])[codes]
+            np.array([*(known.get(value, np.nan) for value in values), np.nan]).take(codes)
         )
 
     def _place(self, feature: int | str) -> int:

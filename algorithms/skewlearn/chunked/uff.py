@@ -14,6 +14,7 @@ from skewlearn.lanes import WIDTH, Lanes, any_of, load, load_until, padded, spla
 from skewlearn.quick_math import log
 
 MAX_ROWS = 2000  # the work grows with their square, so more are sampled
+ROWS_IN_CACHE = 32  # of the distance matrix
 NEAREST = 1e-24  # squared distances stop here
 
 
@@ -66,18 +67,15 @@ def _rest_term(columns: Floats, k: int) -> Floats:
     """Mean ln l. Leaving a feature out takes one term from the full squared distance."""
     features, rows = columns.shape
     norms, ones = (columns**2).sum(axis=0), np.ones(rows)
-    squared = np.vstack([columns, norms, ones]).T @ np.vstack([-2 * columns, ones, norms])
-    np.fill_diagonal(squared, np.inf)
+    left, right = np.vstack([columns, norms, ones]).T, np.vstack([-2 * columns, ones, norms])
     groups = np.pad(columns, [(0, padded(features) - features), (0, 0)]).reshape(-1, WIDTH, rows)
-    totals = np.zeros(padded(features))
-    _sum_log_distances(
-        np.ascontiguousarray(groups.transpose(0, 2, 1)),
-        squared,
-        np.abs(columns).max(axis=0),
-        np.empty(rows, np.uint32),
-        np.empty(k * WIDTH),
-        totals,
-    )
+    groups, reach = np.ascontiguousarray(groups.transpose(0, 2, 1)), np.abs(columns).max(axis=0)
+    scratch, totals = (np.empty(rows, np.uint32), np.empty(k * WIDTH)), np.zeros(padded(features))
+    at_once = max(ROWS_IN_CACHE, features)
+    for start in range(0, rows, at_once):
+        _sum_log_distances(
+            groups, left[start : start + at_once] @ right, start, reach, *scratch, totals
+        )
     return np.asarray(totals[:features] / (2 * rows))
 
 
@@ -85,30 +83,35 @@ def _rest_term(columns: Floats, k: int) -> Floats:
 def _sum_log_distances(
     groups: Floats,
     squared: Floats,
+    start: int,
     reach: Floats,
     candidates: Ints,
     nearest: Floats,
     totals: Floats,
 ) -> None:
-    """`groups` is [group of features, row, feature]; `reach` is each row's largest value."""
+    """`groups` is [group of features, row, feature]; `reach` is each row's largest value.
+
+    `squared` has the distances from some rows, the first being `start`, to all.
+    """
     last = len(nearest) - WIDTH
-    for row in range(len(squared)):
-        nearest[:] = np.inf
-        for first in range(0, len(squared), WIDTH):
-            if any_of(load_until(squared[row], first, len(squared)) < nearest[last]):
-                for distance in squared[row, first : first + WIDTH]:
+    for place in range(len(squared)):
+        row, full = start + place, squared[place]
+        nearest[:], full[row] = np.inf, np.inf
+        for first in range(0, len(full), WIDTH):
+            if any_of(load_until(full, first, len(full)) < nearest[last]):
+                for distance in full[first : first + WIDTH]:
                     _insert(nearest, splat(distance))
         # Without a feature the k-th neighbour is no farther, and no row can gain more than this.
         limit, count = nearest[last], 0
-        for other in range(unsigned(len(squared))):
+        for other in range(unsigned(len(full))):
             candidates[count] = other
-            count += squared[row, other] - (reach[row] + reach[other]) ** 2 <= limit
+            count += full[other] - (reach[row] + reach[other]) ** 2 <= limit
         for group in range(len(groups)):
             nearest[:] = limit
             own = load(groups[group, row], 0)
             for other in candidates[:count]:
                 offset = load(groups[group, other], 0) - own
-                distances = squared[row, other] - offset * offset
+                distances = full[other] - offset * offset
                 if any_of(distances < load(nearest, last)):
                     _insert(nearest, distances)
             kth = where(load(nearest, last) > NEAREST, load(nearest, last), NEAREST)
