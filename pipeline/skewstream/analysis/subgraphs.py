@@ -80,7 +80,8 @@ def _draw_pattern(ax: Axes, pattern: Pattern) -> None:
     nx.draw_networkx_edges(graph, places, ax=ax, edge_color="#777777")
     for vertex, label in enumerate(pattern.vertices):
         shade = box | {"facecolor": CLOSED} if vertex < pattern.closed else box
-        ax.annotate(label, tuple(places[vertex]), fontsize=9, bbox=shade, ha="center", va="center")
+        x, y = places[vertex]
+        ax.text(x, y, label, fontsize=9, bbox=shade, ha="center", va="center")
     for one, other, label in pattern.edges:
         middle = [(a + b) / 2 for a, b in zip(places[one], places[other], strict=True)]
         ax.annotate(label, (middle[0], middle[1]), fontsize=6.5, color="#555555", ha="center")
