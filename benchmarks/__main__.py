@@ -5,7 +5,16 @@ import importlib
 import os
 from pathlib import Path
 
-SUITES = ("mining", "searching", "bagging", "chunked", "learners", "reading", "commands", "scaling")
+SUITES = (
+    "mining",
+    "searching",
+    "single_rows",
+    "chunked",
+    "learners",
+    "reading",
+    "commands",
+    "scaling",
+)
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

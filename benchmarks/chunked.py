@@ -1,4 +1,4 @@
-"""AWE and ECFD beside MOA's AWE, and how UFF's time grows."""
+"""AWE's accuracy beside MOA's, and how UFF's time grows."""
 
 from functools import partial
 from pathlib import Path
@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 
 from moa import moa_run
-from skewlearn import AWE, ECFD, UFF, StreamClassifier
-from skewstream import FeatureDrift, Hyperplane, Stream, read_stream
+from skewlearn import AWE, UFF, StreamClassifier
+from skewstream import FeatureDrift, Stream, read_stream
 from timing import cpu_seconds, heading, row, side_by_side
 
 MOA_AWE = "meta.AccuracyWeightedEnsemble -n 10 -r 10 -c 1000 -f 10"
@@ -19,15 +19,6 @@ def accuracy(model: StreamClassifier, stream: Stream) -> float:
 
 
 def main(data: Path) -> None:
-    heading("Ratio to MOA's AWE", "Features", "MOA, rows/s", "AWE", "ECFD")
-    for features, length in ((10, 40_000), (100, 12_000), (784, 3_000)):
-        stream = Hyperplane(length, features)
-        peer, _ = moa_run(stream, MOA_AWE)
-        ours = side_by_side(
-            *(lambda new=new, s=stream: cpu_seconds(accuracy, new(), s) for new in (AWE, ECFD))
-        )
-        row(features, length / peer, *(peer / each for each in ours))
-
     heading("Accuracy on Electricity", "MOA's AWE", "AWE")
     electricity = read_stream(data / "tabular/electricity.arff")
     row(moa_run(electricity, MOA_AWE)[1], accuracy(AWE(), electricity))

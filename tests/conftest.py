@@ -10,6 +10,11 @@ from skewlearn.folders import cache_folder
 TESTS = Path(__file__).parent
 
 
+def pytest_collection_modifyitems(items):
+    """Tests of real processes mostly wait, so they go first, beside those that compile."""
+    items.sort(key=lambda item: "processes" not in getattr(item, "fixturenames", ()))
+
+
 @pytest.fixture(scope="session", autouse=True)
 def private_cache(tmp_path_factory):
     """Parsed files go to a fresh cache. Compiled kernels are shared, since they take long."""
