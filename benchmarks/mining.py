@@ -105,7 +105,7 @@ def main(data: Path) -> None:
             count = round(support * len(graphs))
             mine = partial(frequent_subgraphs, graphs, count, min_edges=1)
             peer, ours = side_by_side(
-                partial(gbolt_seconds, graphs, count), partial(cpu_seconds, mine)
+                partial(gbolt_seconds, graphs, count), partial(cpu_seconds, mine), repeats=7
             )
             row(
                 name,

@@ -13,8 +13,6 @@ import psutil
 
 from skewlearn.folders import cache_folder
 
-REPEATS = 3
-
 
 def cpu_seconds(work: Callable[..., object], *arguments: object, **options: object) -> float:
     start = time.process_time()
@@ -22,9 +20,9 @@ def cpu_seconds(work: Callable[..., object], *arguments: object, **options: obje
     return time.process_time() - start
 
 
-def side_by_side(*measures: Callable[[], float]) -> list[float]:
+def side_by_side(*measures: Callable[[], float], repeats: int = 3) -> list[float]:
     """The best of each, taking turns so that a busy moment of the machine hits all alike."""
-    rounds = [[measure() for measure in measures] for _ in range(REPEATS)]
+    rounds = [[measure() for measure in measures] for _ in range(repeats)]
     return [min(times) for times in zip(*rounds, strict=True)]
 
 

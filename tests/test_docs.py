@@ -11,6 +11,8 @@ import pytest
 
 from skewstream import load_runs
 from skewstream.sweep.catalogue import options
+from skewstream.sweep.jobs import expand
+from skewstream.sweep.settings import require_sound
 
 ROOT = Path(__file__).parents[1]
 DOCS = ROOT / "docs"
@@ -57,3 +59,22 @@ def test_the_tutorial_on_an_assay(sweep):
 def test_every_option_is_in_the_docs(group):
     page = (DOCS / f"{group}s.md").read_text("utf-8")
     assert [name for name in options(group) if not re.search(rf"[`=]{name}`", page)] == []
+
+
+def test_the_quickstart_prints_the_scores_in_the_readme(sweep):
+    status, output = sweep("experiment=quickstart", "learner=geboost,gboost")
+    shown = re.findall(r"^ (0\S* +\w+ +0\.\d)", (ROOT / "README.md").read_text("utf-8"), re.M)
+    assert (status, len(shown)) == (0, 4)
+    assert [row for row in shown if row not in output] == []
+
+
+def test_the_commands_that_are_too_long_to_run_are_well_formed():
+    pages = [
+        page for page in (ROOT / "README.md", *DOCS.glob("*.md")) if page.name != "extending.md"
+    ]
+    text = "\n".join(page.read_text("utf-8") for page in pages).replace("\\\n", "")
+    commands = re.findall(r"(?:^|`)skewstream run ([^`\n]*=[^`\n]*)", text, re.M)
+    assert len(commands) > 10
+    for command in commands:
+        words = [word for word in shlex.split(command) if "=" in word]
+        require_sound(expand([re.sub(r"path=.*", f"path='{__file__}'", word) for word in words]))
