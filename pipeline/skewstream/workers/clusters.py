@@ -54,10 +54,8 @@ class Cluster(ABC):
                 yield client
             finally:
                 with suppress(Exception):  # then the processes end by themselves
-                    if client.status == "running":
-                        client.run(
-                            stop_processes, workspace.sweep, on_error="ignore", callback_timeout=3
-                        )
+                    if self.is_elsewhere and client.status == "running":
+                        client.run(stop_processes, workspace.sweep, callback_timeout=10)
 
     @abstractmethod
     def _client(self, useful_threads: int) -> AbstractContextManager["Client"]: ...
