@@ -59,8 +59,8 @@ def compute(
                         facts = {"error": result.error, "traceback": result.traceback}
                         yield run, Outcome({"status": "failed"} | facts, {})
                     elif result:
-                        meter.done += 1
                         yield run, result._replace(summary=result.summary | {"status": "ok"})
+                        meter.done += 1  # only now is it stored
                 meter.show(threads)
 
 
