@@ -2,8 +2,10 @@
 
 import logging
 import re
+import shlex
 import shutil
 import subprocess
+import sys
 import tempfile
 import time
 import uuid
@@ -75,6 +77,8 @@ class Slurm(Cluster):
             "job_name": f"skewstream-{uuid.uuid4().hex[:6]}",
             "cores": cores,
             "processes": 1,
+            # As the job's own process, a worker that hangs in closing cannot slip SLURM's kill.
+            "python": f"exec {shlex.quote(sys.executable)}",
             "nanny": False,  # compute processes take the crashes
             "memory": memory,
             "walltime": walltime,

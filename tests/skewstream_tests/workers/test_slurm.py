@@ -7,6 +7,7 @@ import subprocess
 import tempfile
 from pathlib import Path
 
+import psutil
 import pytest
 
 from real_processes import assert_same_results, listening_addresses, wait_for
@@ -28,6 +29,7 @@ SelectType=select/cons_tres
 SlurmdParameters=config_overrides
 SchedulerParameters=batch_sched_delay=0
 ReturnToService=2
+KillWait=2
 NodeName={host} NodeAddr=127.0.0.1 CPUs=2 RealMemory=8000
 PartitionName=main Nodes=ALL Default=YES
 """
@@ -82,6 +84,7 @@ def test_a_run_outlives_its_jobs_time_limit(slurm, processes, sweep, monkeypatch
     assert len({worker for worker, _ in steps}) > 1
     assert [examples for _, examples in steps].count("0") == 1  # it went on from a checkpoint
     wait_for(lambda: not output_of("squeue", "--noheader"))
+    wait_for(lambda: not any(psutil.pid_exists(int(worker)) for worker, _ in steps), seconds=20)
     monkeypatch.setattr("doubles.sleep", lambda _: None)
     sweep(*grid, "out=local")
     assert_same_results("run", "local")
